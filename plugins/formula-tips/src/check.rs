@@ -10,6 +10,7 @@ const MAX_CHARACTERS: usize = 100_000;
 const MAX_REPAIR_ROUNDS: usize = 4;
 
 /// The verdict on a formula.
+#[mortise_sdk::data]
 #[derive(Debug)]
 pub struct Report {
     /// Whether the formula has no errors.

@@ -6,6 +6,7 @@ const MAX_PER_STAGE: usize = 1_000;
 const MAX_EXCERPT: usize = 40;
 
 /// One mistake in a formula.
+#[mortise_sdk::data]
 #[derive(Debug)]
 pub struct Problem {
     /// What is wrong.

@@ -1,0 +1,106 @@
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use clap::{Args, Parser, Subcommand};
+use mortise_runtime::{
+    Config,
+    model::{Origin, PluginId},
+};
+
+/// A plugin host for AI agents.
+#[derive(Parser)]
+#[command(name = "mortise", version)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    #[command(flatten)]
+    pub host: HostOptions,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Serve MCP and the REST API over HTTP
+    Serve(ServeOptions),
+    /// Serve MCP on standard input and output
+    Stdio,
+    /// Call one tool and print its result; exits with 1 if the result is an error
+    Call {
+        /// The tool's canonical or wire name, such as example.echo__echo
+        tool: String,
+        /// A JSON object, or - to read one from standard input
+        #[arg(default_value = "{}", value_name = "JSON")]
+        arguments: String,
+    },
+    /// Report every problem of a plugin, or of a folder of them, without running any; exits with 1 on an error
+    Check {
+        #[arg(default_value = ".")]
+        path: PathBuf,
+        /// Print the problems as a JSON array
+        #[arg(long)]
+        json: bool,
+    },
+    /// Compile a Rust plugin, write its tools into its manifest and check it
+    Build {
+        #[arg(default_value = ".", value_name = "DIR")]
+        folder: PathBuf,
+    },
+    /// Print the JSON Schema of manifest.json
+    Schema,
+    /// Print the administrator's token
+    Token,
+}
+
+#[derive(Args)]
+pub struct ServeOptions {
+    /// The address and port to listen on
+    #[arg(long, default_value = "127.0.0.1:7420", value_name = "ADDR")]
+    pub listen: String,
+    /// Open the /mcp routes to requests without a token; only on loopback
+    #[arg(long)]
+    pub no_auth: bool,
+    /// Accept this name in the Host header, as behind a proxy (repeatable)
+    #[arg(long, value_name = "NAME")]
+    pub allow_host: Vec<String>,
+    /// Accept requests from web pages of this origin (repeatable)
+    #[arg(long, value_name = "ORIGIN")]
+    pub allow_origin: Vec<Origin>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Host options")]
+pub struct HostOptions {
+    /// Load a plugin, or a folder of them, and follow its changes (repeatable)
+    #[arg(long, global = true, value_name = "DIR")]
+    plugins: Vec<PathBuf>,
+    /// Keep the database, token and code cache here [default: mortise, in the user's data folder]
+    #[arg(long, global = true, env = "MORTISE_DATA", value_name = "DIR")]
+    data: Option<PathBuf>,
+    /// Use this database, as sqlite:PATH [default: mortise.db in the data folder]
+    #[arg(long, global = true, value_name = "URL")]
+    database: Option<String>,
+    /// Approve all that this plugin's manifest asks for now (repeatable)
+    #[arg(long, global = true, value_name = "ID")]
+    grant: Vec<PluginId>,
+    /// Change a limit, such as time-ms=5000 (repeatable)
+    #[arg(long, global = true, value_name = "NAME=NUMBER")]
+    limit: Vec<String>,
+}
+
+impl HostOptions {
+    pub fn config(self) -> Result<Config> {
+        let data = self.data.or_else(|| Some(dirs::data_local_dir()?.join("mortise")));
+        let mut config = Config {
+            database: self.database,
+            plugins: self.plugins,
+            bundled: Some(&mortise_server::BUNDLED),
+            grants: self.grant,
+            ..Config::new(data.context("this user has no home folder; give --data")?)
+        };
+        for setting in &self.limit {
+            let parsed = setting.split_once('=').and_then(|(name, value)| Some((name, value.parse().ok()?)));
+            let (name, value) = parsed.with_context(|| format!("--limit takes NAME=NUMBER, not {setting:?}"))?;
+            config.limits.set(name, value)?;
+        }
+        Ok(config)
+    }
+}

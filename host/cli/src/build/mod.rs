@@ -1,0 +1,83 @@
+//! `mortise build`: from a Rust crate to a component, and a manifest that declares its tools.
+
+mod declarations;
+mod rust;
+mod toolchain;
+
+use std::{
+    fs,
+    io::Write,
+    path::{Component, Path},
+};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use mortise_runtime::{
+    Config, Runtime, decode_text,
+    model::{Source, manifest::FILE_NAME},
+};
+use serde_json::{Value, json};
+
+use crate::check;
+
+pub async fn run(config: &Config, folder: &Path) -> Result<bool> {
+    // A plugin with no Rust in it has nothing to compile.
+    if folder.join("Cargo.toml").exists() {
+        build(folder).await?;
+    }
+    check::run(config, folder, false).await
+}
+
+async fn build(folder: &Path) -> Result<()> {
+    let manifest_path = folder.join(FILE_NAME);
+    // Read before the slow part too, so that a slip in it shows at once.
+    read_manifest(&manifest_path)?;
+    let component = rust::compile(folder)?;
+
+    let scratch = tempfile::tempdir()?;
+    let runtime = Runtime::start(Config { watch: false, ..Config::new(scratch.path()) }).await?;
+    let described = runtime.describe(&component).await.context("the component does not describe its tools")?;
+
+    let original = read_manifest(&manifest_path)?;
+    let mut manifest = original.clone();
+    declarations::merge(&mut manifest, &serde_json::from_str(&described)?)?;
+    if manifest["runtime"].is_null() {
+        manifest["runtime"] = json!({ "kind": "wasm", "component": "plugin.wasm" });
+    }
+    let path = Path::new(manifest["runtime"]["component"].as_str().context(r#""runtime" has no "component""#)?);
+    let inside = path.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
+    ensure!(
+        inside && path.extension().is_some_and(|e| e == "wasm"),
+        "the component must be a .wasm file in the plugin"
+    );
+
+    replace(&folder.join(path), &component)?;
+    if manifest != original {
+        replace(&manifest_path, format!("{manifest:#}\n").as_bytes())?;
+    }
+    eprintln!("Built {} ({} KB)", folder.join(path).display(), component.len().div_ceil(1000));
+    Ok(())
+}
+
+fn read_manifest(path: &Path) -> Result<Value> {
+    let file = path.display().to_string();
+    let bytes = fs::read(path).with_context(|| format!(r#"cannot read {file}; it needs only "id" and "version""#))?;
+    let text = decode_text(&bytes).map_err(|line| anyhow!("{file}:{line}: the file is not UTF-8 text"))?;
+    let source = Source::new(&file, text);
+    let manifest = source.parse().map_err(|problem| anyhow!("{problem}"))?;
+    ensure!(manifest.is_object(), "{file} must hold a JSON object");
+    // Writing it back would keep only one of the two.
+    source.repeated_keys().first().map_or(Ok(manifest), |problem| Err(anyhow!("{problem}")))
+}
+
+/// Writes a file in one step, so that a running host never reads half of it.
+fn replace(path: &Path, content: &[u8]) -> Result<()> {
+    let write = || -> Result<()> {
+        let folder = path.parent().context("it has no folder")?;
+        fs::create_dir_all(folder)?;
+        let mut file = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
+        file.write_all(content)?;
+        file.persist(path)?;
+        Ok(())
+    };
+    write().with_context(|| format!("cannot write {}", path.display()))
+}

@@ -1,0 +1,71 @@
+//! The `mortise` command.
+
+mod arguments;
+mod build;
+mod call;
+mod check;
+mod serve;
+
+use std::{
+    io::{IsTerminal, Write},
+    process::ExitCode,
+};
+
+use anyhow::Result;
+use arguments::{Cli, Command};
+use clap::Parser;
+use mortise_runtime::{Runtime, model};
+use tracing_subscriber::EnvFilter;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// The command could not do its work. Status 1 is for work that was done and found a failure.
+const CANNOT_RUN: u8 = 2;
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let guests = if matches!(cli.command, Command::Call { .. }) { "info" } else { "off" };
+    let filter = std::env::var("MORTISE_LOG").unwrap_or_else(|_| format!("warn,rmcp=off,guest={guests}"));
+    // Standard output belongs to results and to the protocol.
+    let log = tracing_subscriber::fmt().with_writer(std::io::stderr).with_ansi(std::io::stderr().is_terminal());
+    log.with_env_filter(EnvFilter::new(filter)).with_target(false).init();
+
+    let executor = tokio::runtime::Runtime::new().expect("the async runtime starts");
+    let outcome = executor.block_on(run(cli));
+    // Neither a compilation that nobody waits for nor a read of standard input should delay the exit.
+    executor.shutdown_background();
+    match outcome {
+        Ok(true) => ExitCode::SUCCESS,
+        Ok(false) => ExitCode::FAILURE,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::from(CANNOT_RUN)
+        }
+    }
+}
+
+/// Returns whether the command's subject succeeded.
+async fn run(Cli { command, host }: Cli) -> Result<bool> {
+    let config = host.config()?;
+    match command {
+        Command::Serve(options) => serve::run(config, options).await?,
+        Command::Stdio => {
+            mortise_server::serve_stdio(Runtime::start(config).await?, model::Caller::administrator()).await?
+        }
+        Command::Call { tool, arguments } => return call::run(config, &tool, &arguments).await,
+        Command::Check { path, json } => return check::run(&config, &path, json).await,
+        Command::Build { folder } => return build::run(&config, &folder).await,
+        Command::Schema => print(format_args!("{:#}", model::manifest_schema()))?,
+        Command::Token => print(serve::administrator_token(&config)?)?,
+    }
+    Ok(true)
+}
+
+/// Like `println!`, except that a reader who has left, such as `head`, is no failure.
+fn print(line: impl std::fmt::Display) -> std::io::Result<()> {
+    match writeln!(std::io::stdout().lock(), "{line}") {
+        Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe => Ok(()),
+        other => other,
+    }
+}

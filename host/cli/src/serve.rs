@@ -1,0 +1,79 @@
+use anyhow::{Context, Result, bail, ensure};
+use axum::serve::ListenerExt;
+use mortise_runtime::{Config, Runtime};
+use mortise_server::Access;
+use tokio::net::TcpListener;
+use tokio_util::sync::CancellationToken;
+
+use crate::{arguments::ServeOptions, print};
+
+pub fn administrator_token(config: &Config) -> Result<String> {
+    match std::env::var("MORTISE_ADMIN_TOKEN") {
+        Ok(token) if token.trim().is_empty() => bail!("MORTISE_ADMIN_TOKEN is empty; give it a value or unset it"),
+        Ok(token) if !token.is_ascii() => bail!("MORTISE_ADMIN_TOKEN must be ASCII, to fit in a header"),
+        Ok(token) => Ok(token.trim().into()),
+        Err(_) => mortise_server::stored_token(&config.data)
+            .with_context(|| format!("cannot keep a token in {}", config.data.display())),
+    }
+}
+
+pub async fn run(config: Config, options: ServeOptions) -> Result<()> {
+    let ServeOptions { listen, no_auth, allow_host, allow_origin } = options;
+    let addresses = tokio::net::lookup_host(&listen).await;
+    let addresses: Vec<_> = addresses.with_context(|| format!("--listen takes HOST:PORT, not {listen:?}"))?.collect();
+    let loopback = addresses.iter().all(|address| address.ip().is_loopback());
+    ensure!(loopback || !no_auth, "--no-auth would open every tool to the network; it needs a loopback --listen");
+
+    let runtime = Runtime::start(config.clone()).await?;
+    let mut access = Access::new(&administrator_token(&config)?);
+    access.open_mcp = no_auth;
+    access.hosts = (loopback || !allow_host.is_empty()).then_some(allow_host);
+    access.origins = allow_origin;
+
+    let interrupted = interruption()?;
+    let listener = TcpListener::bind(&addresses[..]).await.with_context(|| format!("cannot listen on {listen}"))?;
+    let registry = &runtime.snapshot().registry;
+    let (url, plugins) =
+        (format!("http://{}", listener.local_addr()?), registry.plugins.iter().filter(|p| p.is_active()));
+    print(format_args!(
+        "Mortise is listening on {url} (plugins: {}, tools: {})",
+        plugins.count(),
+        registry.tools.len()
+    ))?;
+    print(format_args!("MCP is at {url}/mcp; `mortise token` prints the bearer token"))?;
+
+    let (shutdown, grace) = (CancellationToken::new(), config.limits.time());
+    // Without this, a small write that follows another waits 40 ms for an acknowledgement.
+    let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
+    let serving = axum::serve(listener, mortise_server::router(runtime, access, shutdown.clone()))
+        .with_graceful_shutdown(shutdown.clone().cancelled_owned());
+    let stopping = async {
+        interrupted.await;
+        shutdown.cancel();
+        // Calls in flight may finish, unless the operator asks again.
+        let _ = tokio::time::timeout(grace, interruption()?).await;
+        Ok(())
+    };
+    tokio::select! {
+        served = serving => Ok(served?),
+        stopped = stopping => stopped,
+    }
+}
+
+/// Completes on Ctrl-C, or when a service manager asks the process to stop.
+#[cfg(unix)]
+fn interruption() -> std::io::Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    })
+}
+
+#[cfg(not(unix))]
+fn interruption() -> std::io::Result<impl Future<Output = ()>> {
+    Ok(async { drop(tokio::signal::ctrl_c().await) })
+}

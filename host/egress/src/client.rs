@@ -1,0 +1,116 @@
+use std::{
+    sync::{Arc, OnceLock},
+    time::Duration,
+};
+
+use bytes::Bytes;
+use futures_util::{StreamExt, stream::BoxStream};
+use http::{Method, Request, Response, header};
+use mortise_model::{Origin, Right, Rights};
+use tokio::time::Instant;
+use url::Url;
+
+use crate::{
+    EgressError,
+    address::{CheckedResolver, Reach},
+    redirect::{Hop, MAX_REDIRECTS},
+};
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+/// Many frameworks let these turn a GET into any other method.
+const METHOD_OVERRIDES: [&str; 3] = ["x-http-method-override", "x-http-method", "x-method-override"];
+
+/// A response body. It fails when it passes the policy's size or deadline.
+pub type Body = BoxStream<'static, Result<Bytes, EgressError>>;
+
+/// What one call's requests are held to.
+#[derive(Clone)]
+pub struct Policy {
+    pub rights: Rights,
+    pub deadline: Instant,
+    pub max_body_bytes: usize,
+}
+
+/// The outbound client. Clones share its connections.
+#[derive(Clone, Default)]
+pub struct Egress {
+    // Apart, so that a pooled connection to a private address never serves a call without that right.
+    // Built on first use, since loading the trust roots would slow every start.
+    public: Arc<OnceLock<reqwest::Client>>,
+    private: Arc<OnceLock<reqwest::Client>>,
+}
+
+impl Egress {
+    /// Sends `request` and follows its redirects, checking each like the first.
+    pub async fn send(&self, policy: &Policy, request: Request<Bytes>) -> Result<Response<Body>, EgressError> {
+        let (mut head, body) = request.into_parts();
+        if body.len() > policy.max_body_bytes {
+            return Err(EgressError::TooLarge("request", policy.max_body_bytes));
+        }
+        // The client derives these from the URL and the body, so that they cannot disagree.
+        for name in [header::HOST, header::CONTENT_LENGTH, header::TRANSFER_ENCODING] {
+            head.headers.remove(name);
+        }
+        let url = Url::parse(&head.uri.to_string()).map_err(|_| EgressError::InvalidUrl)?;
+        let mut hop = Hop { method: head.method, url, headers: head.headers, body };
+        let mut redirects = 0;
+        loop {
+            let (origin, reach) = authorise(&policy.rights, &hop)?;
+            let failed = |error| EgressError::from_transport(&origin, error);
+            let request = self.client(reach).map_err(failed)?.request(hop.method.clone(), hop.url.clone());
+            let request = request.headers(hop.headers.clone()).body(hop.body.clone());
+            let time_left = policy.deadline.saturating_duration_since(Instant::now());
+            let response = request.timeout(time_left).send().await.map_err(failed)?;
+            hop = match hop.redirected(response.status(), response.headers()) {
+                None => return Ok(capped(response, origin, policy.max_body_bytes)),
+                Some(_) if redirects == MAX_REDIRECTS => return Err(EgressError::TooManyRedirects(origin)),
+                Some(next) => next,
+            };
+            redirects += 1;
+        }
+    }
+
+    fn client(&self, reach: Reach) -> reqwest::Result<&reqwest::Client> {
+        let slot = if reach == Reach::Public { &self.public } else { &self.private };
+        if let Some(client) = slot.get() {
+            return Ok(client);
+        }
+        let client = reqwest::Client::builder()
+            .dns_resolver(CheckedResolver(reach))
+            .redirect(reqwest::redirect::Policy::none())
+            // A proxy would resolve names itself, past the address check.
+            .no_proxy()
+            .connect_timeout(CONNECT_TIMEOUT)
+            .user_agent(concat!("mortise/", env!("CARGO_PKG_VERSION")))
+            .build()?;
+        Ok(slot.get_or_init(|| client))
+    }
+}
+
+fn authorise(rights: &Rights, hop: &Hop) -> Result<(Origin, Reach), EgressError> {
+    let anonymous = hop.url.username().is_empty() && hop.url.password().is_none();
+    let origin = Origin::of(&hop.url).filter(|_| anonymous).ok_or(EgressError::InvalidUrl)?;
+    let reads = matches!(hop.method, Method::GET | Method::HEAD)
+        && !METHOD_OVERRIDES.iter().any(|name| hop.headers.contains_key(*name));
+    if !reads {
+        rights.require_write_effect(&format!("http.write:{origin}"))?;
+    }
+    rights.reach(&origin)?;
+    // Whoever approved an IP address or `localhost` saw where it leads. An IP address is never resolved.
+    let private =
+        hop.url.host_str() == Some("localhost") || rights.require(&Right::PrivateHttp(origin.clone())).is_ok();
+    Ok((origin, if private { Reach::Private } else { Reach::Public }))
+}
+
+fn capped(mut response: reqwest::Response, origin: Origin, max_bytes: usize) -> Response<Body> {
+    let (status, headers) = (response.status(), std::mem::take(response.headers_mut()));
+    let mut received = 0;
+    let body = response.bytes_stream().map(move |chunk| {
+        let chunk = chunk.map_err(|error| EgressError::from_transport(&origin, error))?;
+        received += chunk.len();
+        if received > max_bytes { Err(EgressError::TooLarge("response", max_bytes)) } else { Ok(chunk) }
+    });
+    let mut response = Response::new(body.boxed());
+    (*response.status_mut(), *response.headers_mut()) = (status, headers);
+    response
+}

@@ -1,0 +1,9 @@
+//! The only way out to the network: granted origins, checked addresses, checked redirects, capped time and size.
+
+mod address;
+mod client;
+mod error;
+mod redirect;
+
+pub use client::{Body, Egress, Policy};
+pub use error::EgressError;

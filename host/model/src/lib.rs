@@ -1,0 +1,39 @@
+//! What a plugin is, and what a set of plugins amounts to. Nothing here does I/O.
+
+mod caller;
+mod diagnostic;
+mod digest;
+mod id;
+pub mod limits;
+pub mod manifest;
+mod names;
+mod origin;
+mod package;
+mod registry;
+mod resolve;
+mod result;
+mod rights;
+mod schema;
+mod shape;
+mod source;
+mod tool;
+
+pub use caller::Caller;
+pub use diagnostic::{Diagnostic, Severity};
+pub use digest::Digest;
+pub use id::{InvalidValue, PluginId, PointId};
+pub use limits::Limits;
+pub use manifest::{Effect, Manifest};
+pub use origin::Origin;
+pub use package::{Location, Package};
+pub use registry::{Contribution, ContributionState, Plugin, Point, Registry, Status};
+pub use resolve::{Choices, Conditions, resolve};
+pub use result::ToolResult;
+pub use rights::{Denial, Right, Rights};
+pub use schema::Schema;
+pub use shape::manifest_schema;
+pub use source::Source;
+pub use tool::{Tool, ToolSpec};
+
+/// The version that a manifest's `engines.mortise` is checked against.
+pub const HOST_VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -1,0 +1,94 @@
+//! Every bound that the host puts on plugins and callers.
+
+use std::time::Duration;
+
+use crate::InvalidValue;
+
+const KIB: usize = 1 << 10;
+const MIB: usize = 1 << 20;
+
+/// Of one contribution's data, as compact UTF-8 JSON. It is part of the plugin contract.
+pub const CONTRIBUTION_BYTES: usize = 65_536;
+pub const MANIFEST_BYTES: usize = 32 * MIB;
+pub const COMPONENT_BYTES: usize = 256 * MIB;
+pub const STORAGE_KEY_BYTES: usize = KIB;
+
+macro_rules! limits {
+    ($($(#[$doc:meta])* $field:ident, $name:literal = $default:expr, $range:expr;)*) => {
+        /// The limits that an operator can change.
+        #[derive(Clone, Debug)]
+        pub struct Limits {
+            $($(#[$doc])* pub $field: usize,)*
+        }
+
+        impl Default for Limits {
+            fn default() -> Self {
+                Self { $($field: $default,)* }
+            }
+        }
+
+        impl Limits {
+            /// Each limit's name and value.
+            pub fn named(&self) -> Vec<(&'static str, usize)> {
+                vec![$(($name, self.$field),)*]
+            }
+
+            /// Changes a limit by the name that errors and the manual use for it.
+            pub fn set(&mut self, name: &str, value: usize) -> Result<(), InvalidValue> {
+                let (field, range) = match name {
+                    $($name => (&mut self.$field, $range),)*
+                    _ => {
+                        let known = [$($name),*].join(", ");
+                        return Err(InvalidValue(format!("there is no limit {name:?}; the limits are {known}")));
+                    }
+                };
+                if !range.contains(&value) {
+                    return Err(InvalidValue(format!("{name} must be from {} to {}", range.start(), range.end())));
+                }
+                *field = value;
+                Ok(())
+            }
+        }
+    };
+}
+
+const DAY_MS: usize = 86_400_000;
+
+limits! {
+    /// Wall-clock time of a call, with its waits in the queue and in the host.
+    time_ms, "time-ms" = 30_000, 1..=DAY_MS;
+    /// All linear memories and tables of a call together.
+    memory_bytes, "memory-bytes" = 256 * MIB, MIB..=4095 * MIB;
+    /// A call's result, and any one value that a guest hands to the host.
+    output_bytes, "output-bytes" = 16 * MIB, KIB..=1024 * MIB;
+    /// What one call logs and prints.
+    log_bytes, "log-bytes" = MIB, KIB..=1024 * MIB;
+    /// Calls running at once.
+    concurrency, "concurrency" = 128, 1..=2048;
+    /// Calls of one plugin running at once, so that it cannot take every slot.
+    plugin_concurrency, "plugin-concurrency" = 32, 1..=2048;
+    /// How long a call waits for a slot before it is told that the host is busy.
+    queue_ms, "queue-ms" = 2_000, 0..=DAY_MS;
+    /// One incoming HTTP body or stdio message.
+    request_bytes, "request-bytes" = 8 * MIB, KIB..=1024 * MIB;
+    /// The keys and values that one plugin stores.
+    storage_bytes, "storage-bytes" = 256 * MIB, 0..=usize::MAX / 2;
+    /// One stored value.
+    storage_value_bytes, "storage-value-bytes" = 8 * MIB, 1..=512 * MIB;
+    /// The body of an outgoing request, and of its response.
+    http_bytes, "http-bytes" = 16 * MIB, 1..=1024 * MIB;
+    /// Outgoing requests of one call.
+    http_requests, "http-requests" = 1_000, 0..=1_000_000;
+    /// A tool's wire name. The default leaves room for a client's `mcp__mortise__` within the 64 of model APIs.
+    name_length, "name-length" = 50, 24..=64;
+}
+
+impl Limits {
+    pub fn time(&self) -> Duration {
+        Duration::from_millis(self.time_ms as u64)
+    }
+
+    pub fn queue(&self) -> Duration {
+        Duration::from_millis(self.queue_ms as u64)
+    }
+}

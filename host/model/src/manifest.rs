@@ -1,0 +1,177 @@
+//! `manifest.json`, as written. The doc comments here are also the editor's hints and the checker's advice.
+
+use std::{collections::BTreeMap, path::PathBuf};
+
+use schemars::JsonSchema;
+use semver::{Version, VersionReq};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::{Origin, PluginId, PointId};
+
+pub const FILE_NAME: &str = "manifest.json";
+
+/// A Mortise plugin is an object with at least "id" and "version".
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+#[schemars(title = "Mortise plugin manifest")]
+pub struct Manifest {
+    /// Where an editor finds this schema.
+    #[serde(rename = "$schema")]
+    pub schema: Option<String>,
+    pub id: PluginId,
+    /// A semantic version with three numbers, such as "1.2.0".
+    #[schemars(with = "String", extend("format" = "version"))]
+    pub version: Version,
+    /// The name that people see, as a string.
+    pub name: Option<String>,
+    /// What the plugin is for, as a string.
+    pub description: Option<String>,
+    pub runtime: Option<Runtime>,
+    #[serde(default)]
+    pub engines: Engines,
+    /// The plugins that must be running, as an object of ids and version ranges: {"mortise.agent": "^0.1"}.
+    #[serde(default)]
+    #[schemars(with = "BTreeMap<String, Range>", extend("propertyNames" = {"format": "plugin-id"}))]
+    pub dependencies: BTreeMap<PluginId, Range>,
+    /// A list of other plugin ids that this plugin answers for, once approved.
+    #[serde(default)]
+    pub provides: Vec<PluginId>,
+    #[serde(default)]
+    pub permissions: Permissions,
+    #[serde(default)]
+    pub contributes: Contributes,
+}
+
+/// How the plugin's tools run: {"kind": "wasm", "component": "plugin.wasm"}. A plugin without it is static.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, tag = "kind", rename_all = "lowercase")]
+pub enum Runtime {
+    Wasm {
+        /// The path of a WebAssembly component inside the plugin's folder, such as "plugin.wasm".
+        component: String,
+    },
+}
+
+/// The hosts that the plugin works on: {"mortise": "^0.1"}.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Engines {
+    pub mortise: Option<Range>,
+}
+
+/// A range of semantic versions in Cargo's notation, such as "^1.2", "~1.2.3", ">=1.2, <3" or "*".
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[schemars(with = "String", extend("format" = "version-range"))]
+pub struct Range(pub VersionReq);
+
+/// An object of the rights that the plugin asks for. It has none until an operator approves them.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct Permissions {
+    /// A list of origins that the plugin may send requests to, such as ["https://api.acme.example"].
+    #[serde(default)]
+    pub http: Vec<Origin>,
+    /// A list of origins like "http", whose host names may resolve to private addresses.
+    #[serde(default)]
+    pub private_http: Vec<Origin>,
+    /// true for a key-value store of the plugin's own.
+    #[serde(default)]
+    pub storage: bool,
+    /// A list of folders, such as [{"path": "/srv/reports", "write": true}].
+    #[serde(default)]
+    pub folders: Vec<Folder>,
+}
+
+/// A folder on the host, such as {"path": "/srv/reports", "mount": "/reports", "write": true}.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Folder {
+    /// The folder's path on the host: absolute, or relative to the plugin's folder.
+    #[schemars(length(min = 1))]
+    pub path: PathBuf,
+    /// The absolute path at which the guest sees the folder, such as "/reports". By default it is "path".
+    #[schemars(pattern("^/"))]
+    pub mount: Option<String>,
+    /// true if tools with the write effect may change the folder.
+    #[serde(default)]
+    pub write: bool,
+}
+
+/// An object with the lists "tools", "contributionPoints" and "contributions".
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct Contributes {
+    /// A list of the tools in the plugin's component.
+    #[serde(default)]
+    pub tools: Vec<ToolDeclaration>,
+    /// A list of the points that this plugin opens to others.
+    #[serde(default)]
+    pub contribution_points: Vec<PointDeclaration>,
+    /// A list of data for points, each {"point": ID, "data": …}.
+    #[serde(default)]
+    pub contributions: Vec<ContributionDeclaration>,
+}
+
+/// A tool is an object with "name", "description" and "inputSchema".
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct ToolDeclaration {
+    /// The name that the component receives: 1 to 128 characters, none of them a control character.
+    #[schemars(length(min = 1, max = 128), pattern(r"^[^\x00-\x1f\x7f]*$"))]
+    pub name: String,
+    /// A shorter name for models to see, of letters, digits, "_" and "-".
+    #[schemars(pattern("^[A-Za-z0-9_-]{1,64}$"))]
+    pub alias: Option<String>,
+    /// The name that people see, as a string.
+    pub title: Option<String>,
+    /// What the tool does and when to use it, as a string. Models choose tools by it.
+    #[serde(default)]
+    pub description: String,
+    /// A JSON Schema of the arguments, such as {"type": "object", "properties": {…}}.
+    pub input_schema: Option<Map<String, Value>>,
+    /// A JSON Schema of the result, as an object.
+    pub output_schema: Option<Map<String, Value>>,
+    pub effect: Option<EffectDeclaration>,
+    /// An object that MCP clients receive as the tool's "_meta".
+    #[serde(rename = "_meta")]
+    pub meta: Option<Map<String, Value>>,
+}
+
+/// Either {"kind": "readonly"}, the default, or {"kind": "write"}.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct EffectDeclaration {
+    pub kind: Effect,
+}
+
+/// "readonly" for a tool that changes nothing, which the host enforces, or "write".
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Effect {
+    Readonly,
+    Write,
+}
+
+/// A point is an object with an "id" and usually a "schema".
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct PointDeclaration {
+    pub id: PointId,
+    /// What contributors should offer, as a string.
+    pub description: Option<String>,
+    /// A JSON Schema that each contribution's data must pass, as an object.
+    pub schema: Option<Map<String, Value>>,
+    /// A JSON pointer, such as "/tools", to a list of tool declarations in contributed data.
+    #[schemars(pattern("^(/.*)?$"))]
+    pub tools_at: Option<String>,
+}
+
+/// A contribution is {"point": ID, "data": …}.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ContributionDeclaration {
+    pub point: PointId,
+    /// Any JSON value that passes the point's schema, of at most 65,536 bytes in compact form.
+    pub data: Value,
+}

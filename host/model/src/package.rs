@@ -1,0 +1,261 @@
+use std::{
+    collections::{BTreeMap, BTreeSet, HashSet},
+    fmt,
+    path::PathBuf,
+    sync::Arc,
+};
+
+use serde_json::{Value, json};
+
+use crate::{
+    Diagnostic, HOST_VERSION, Manifest, PluginId, PointId, Right, Schema, Source, ToolSpec,
+    limits::CONTRIBUTION_BYTES,
+    manifest::{Contributes, ContributionDeclaration, PointDeclaration, Runtime},
+    shape,
+    tool::compile_schema,
+};
+
+const TOOLS: &str = "/contributes/tools";
+const POINTS: &str = "/contributes/contributionPoints";
+const CONTRIBUTIONS: &str = "/contributes/contributions";
+
+/// Where a package comes from.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Location {
+    /// Part of the program, under this name.
+    Bundled(String),
+    Folder(PathBuf),
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Bundled(name) => write!(f, "bundled:{name}"),
+            Self::Folder(path) => path.display().fmt(f),
+        }
+    }
+}
+
+/// One version of one plugin, checked as far as it can be on its own.
+///
+/// Reading never fails: a package keeps what is usable in it, together with all of its problems.
+#[derive(Debug)]
+pub struct Package {
+    pub location: Location,
+    pub source: Source,
+    /// Without `contributes`, which is in the three lists below.
+    pub manifest: Manifest,
+    /// False if the manifest gives no valid id, so that `manifest.id` is only a placeholder.
+    pub identified: bool,
+    /// False if a problem spoils the whole package rather than one tool, point or contribution.
+    pub loadable: bool,
+    pub problems: Vec<Diagnostic>,
+    pub(crate) tools: Vec<Arc<ToolSpec>>,
+    pub(crate) points: Vec<Arc<PointSpec>>,
+    pub(crate) contributions: Vec<Arc<ContributionSpec>>,
+}
+
+#[derive(Debug)]
+pub struct PointSpec {
+    pub declaration: PointDeclaration,
+    pub(crate) schema: Option<Schema>,
+}
+
+#[derive(Debug)]
+pub struct ContributionSpec {
+    pub point: PointId,
+    pub data: Value,
+    /// `data` as compact JSON.
+    pub json: String,
+    pub(crate) pointer: String,
+}
+
+impl Package {
+    pub fn read(location: Location, source: Source) -> Self {
+        let mut value = match source.parse() {
+            Ok(value) => value,
+            Err(problem) => return Self::unreadable(location, source, problem),
+        };
+        let mut problems = source.repeated_keys();
+        let mut loadable = problems.is_empty();
+        let mut spoiled = BTreeMap::<&str, BTreeSet<usize>>::new();
+        for misfit in shape::MANIFEST.misfits(&value, &source, "") {
+            let is_error = misfit.diagnostic.is_error();
+            match list_item(&misfit.pointer).filter(|_| is_error) {
+                Some((list, index)) => drop(spoiled.entry(list).or_default().insert(index)),
+                None => {
+                    loadable &= !is_error;
+                    discard(&mut value, &misfit);
+                }
+            }
+            problems.push(misfit.diagnostic);
+        }
+        let [tools, points, contributions] =
+            [TOOLS, POINTS, CONTRIBUTIONS].map(|list| drop_items(&mut value, list, spoiled.get(list)));
+
+        let identified = value.get("id").is_some();
+        let mut manifest = match with_placeholders(value) {
+            Ok(manifest) => manifest,
+            Err(error) => {
+                let problem = source.error("", error.to_string(), "compare the manifest with `mortise schema`");
+                return Self::unreadable(location, source, problem);
+            }
+        };
+        let Contributes { tools: a, contribution_points: b, contributions: c } =
+            std::mem::take(&mut manifest.contributes);
+        let mut package = Self { identified, loadable, problems, ..Self::empty(location, source, manifest) };
+        package.check_engine();
+        package.add_tools(tools.into_iter().zip(a));
+        package.add_points(points.into_iter().zip(b));
+        package.add_contributions(contributions.into_iter().zip(c));
+        package
+    }
+
+    /// A package of which nothing is known but `problem`.
+    pub fn unreadable(location: Location, source: Source, problem: Diagnostic) -> Self {
+        let manifest = with_placeholders(json!({})).expect("the placeholders make a manifest");
+        Self { problems: vec![problem], ..Self::empty(location, source, manifest) }
+    }
+
+    fn empty(location: Location, source: Source, manifest: Manifest) -> Self {
+        Self {
+            location,
+            source,
+            manifest,
+            identified: false,
+            loadable: false,
+            problems: Vec::new(),
+            tools: Vec::new(),
+            points: Vec::new(),
+            contributions: Vec::new(),
+        }
+    }
+
+    pub fn id(&self) -> &PluginId {
+        &self.manifest.id
+    }
+
+    pub fn is_bundled(&self) -> bool {
+        matches!(self.location, Location::Bundled(_))
+    }
+
+    /// The component's path inside the package, if it is a Wasm plugin.
+    pub fn component_path(&self) -> Option<&str> {
+        self.manifest.runtime.as_ref().map(|Runtime::Wasm { component }| component.as_str())
+    }
+
+    pub fn declares_tools(&self) -> bool {
+        !self.tools.is_empty()
+    }
+
+    /// Records a problem that spoils the whole package.
+    pub fn reject(&mut self, pointer: &str, message: impl Into<String>, help: impl Into<String>) {
+        self.loadable = false;
+        self.report(pointer, message, help);
+    }
+
+    fn report(&mut self, pointer: &str, message: impl Into<String>, help: impl Into<String>) {
+        self.problems.push(self.source.error(pointer, message, help));
+    }
+
+    /// Everything in the manifest that needs an operator's approval.
+    pub fn asked_rights(&self) -> BTreeSet<Right> {
+        let permissions = &self.manifest.permissions;
+        let folders = permissions.folders.iter();
+        (permissions.storage.then_some(Right::Storage).into_iter())
+            .chain(permissions.http.iter().cloned().map(Right::Http))
+            .chain(permissions.private_http.iter().cloned().map(Right::PrivateHttp))
+            .chain(folders.clone().map(|folder| Right::ReadFolder(folder.path.clone())))
+            .chain(folders.filter(|folder| folder.write).map(|folder| Right::WriteFolder(folder.path.clone())))
+            .chain(self.manifest.provides.iter().cloned().map(Right::Provide))
+            .collect()
+    }
+
+    fn check_engine(&mut self) {
+        let host = HOST_VERSION.parse().expect("Cargo versions are semantic");
+        if let Some(range) = self.manifest.engines.mortise.clone().filter(|range| !range.0.matches(&host)) {
+            let message = format!("the plugin needs Mortise {}, but this is {host}", range.0);
+            self.reject("/engines/mortise", message, "use a Mortise in that range, or widen the range");
+        }
+    }
+
+    fn add_tools(&mut self, declarations: impl Iterator<Item = (String, crate::manifest::ToolDeclaration)>) {
+        for (pointer, declaration) in declarations {
+            self.tools.extend(ToolSpec::compile(declaration, &self.source, pointer, &mut self.problems));
+        }
+    }
+
+    fn add_points(&mut self, declarations: impl Iterator<Item = (String, PointDeclaration)>) {
+        let mut names = HashSet::new();
+        for (pointer, declaration) in declarations {
+            let id = declaration.id.clone();
+            let schema = declaration.schema.as_ref().map(|schema| {
+                let (pointer, what) = (format!("{pointer}/schema"), format!("the schema of {id}"));
+                compile_schema(schema, &self.source, &pointer, &what, &mut self.problems).ok_or(())
+            });
+            if id.owner != *self.id() && !self.manifest.provides.contains(&id.owner) {
+                let own = if self.identified { self.id().as_str() } else { "<this plugin's id>" };
+                let help = format!("a plugin opens points only under its own id: use \"{own}/{}\"", id.name());
+                self.report(&format!("{pointer}/id"), format!("the point {id} has another plugin's prefix"), help);
+            } else if !names.insert(id.name().to_owned()) {
+                self.report(
+                    &format!("{pointer}/id"),
+                    format!("the point {id} is declared twice"),
+                    "remove one of them",
+                );
+            } else if let Ok(schema) = schema.transpose() {
+                self.points.push(Arc::new(PointSpec { declaration, schema }));
+            }
+        }
+    }
+
+    fn add_contributions(&mut self, declarations: impl Iterator<Item = (String, ContributionDeclaration)>) {
+        for (pointer, ContributionDeclaration { point, data }) in declarations {
+            let json = data.to_string();
+            if json.len() > CONTRIBUTION_BYTES {
+                let size = json.len();
+                let message = format!("the contribution to {point} is {size} bytes; the limit is {CONTRIBUTION_BYTES}");
+                self.report(&format!("{pointer}/data"), message, "split it, or move long text to a file in the plugin");
+            } else {
+                self.contributions.push(Arc::new(ContributionSpec { point, data, json, pointer }));
+            }
+        }
+    }
+}
+
+/// The list and index of the tool, point or contribution that `pointer` lies in.
+fn list_item(pointer: &str) -> Option<(&'static str, usize)> {
+    [TOOLS, POINTS, CONTRIBUTIONS].into_iter().find_map(|list| {
+        let index = pointer.strip_prefix(list)?.strip_prefix('/')?.split('/').next()?;
+        Some((list, index.parse().ok()?))
+    })
+}
+
+/// Removes a misfit, with as little around it as leaves the rest readable.
+fn discard(value: &mut Value, misfit: &shape::Misfit) {
+    let pointer = &misfit.pointer;
+    let whole_list = pointer.starts_with("/permissions/") || pointer.starts_with("/contributes/");
+    let depth = match () {
+        () if misfit.unknown_key => usize::MAX,
+        () if whole_list || pointer.starts_with("/dependencies/") => 3,
+        () => 2,
+    };
+    shape::remove(value, &pointer.split('/').take(depth).collect::<Vec<_>>().join("/"));
+}
+
+/// Removes the spoiled items of a list, and returns the original pointers of those that remain.
+fn drop_items(value: &mut Value, list: &str, spoiled: Option<&BTreeSet<usize>>) -> Vec<String> {
+    let Some(Value::Array(items)) = value.pointer_mut(list) else { return Vec::new() };
+    let kept = std::mem::take(items).into_iter().enumerate().filter(|(i, _)| !spoiled.is_some_and(|s| s.contains(i)));
+    let pointers;
+    (pointers, *items) = kept.map(|(index, item)| (format!("{list}/{index}"), item)).unzip();
+    pointers
+}
+
+/// Stands in for the required keys, so that a manifest without them still has its other problems found.
+fn with_placeholders(value: Value) -> serde_json::Result<Manifest> {
+    let mut object = if let Value::Object(object) = value { object } else { Default::default() };
+    object.entry("id").or_insert_with(|| "unidentified".into());
+    object.entry("version").or_insert_with(|| "0.0.0".into());
+    serde_json::from_value(object.into())
+}

@@ -1,0 +1,131 @@
+use std::{
+    collections::{BTreeMap, BTreeSet, HashMap},
+    sync::Arc,
+};
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Diagnostic, Location, Package, PluginId, PointId, Right, Tool,
+    diagnostic::{excerpt, nearest},
+    package::{ContributionSpec, PointSpec},
+};
+
+/// Everything that a set of packages offers, at one moment. It never changes; a new one replaces it.
+#[derive(Debug, Default)]
+pub struct Registry {
+    /// Every package, usable or not, by id and then location.
+    pub plugins: Vec<Arc<Plugin>>,
+    /// By canonical name.
+    pub tools: Vec<Arc<Tool>>,
+    pub points: BTreeMap<PointId, Point>,
+    /// Those of active plugins, accepted or not, by contributor and then as declared.
+    pub contributions: Vec<Contribution>,
+    pub problems: BTreeMap<Location, Vec<Diagnostic>>,
+    /// The plugin that holds or provides each id.
+    pub(crate) by_id: HashMap<PluginId, Arc<Plugin>>,
+    /// Each tool under both of its names.
+    pub(crate) by_name: HashMap<String, Arc<Tool>>,
+}
+
+#[derive(Debug)]
+pub struct Plugin {
+    pub package: Arc<Package>,
+    pub status: Status,
+    /// The operator's switch, whatever else keeps the plugin from running.
+    pub enabled: bool,
+    pub asked: BTreeSet<Right>,
+    /// The part of `asked` that is approved.
+    pub granted: BTreeSet<Right>,
+}
+
+impl Plugin {
+    pub fn id(&self) -> &PluginId {
+        self.package.id()
+    }
+
+    pub fn is_active(&self) -> bool {
+        self.status == Status::Active
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    Active,
+    Disabled,
+    /// Sound, but a dependency is not running.
+    Blocked,
+    /// The package is broken, or its id is not its to take.
+    Failed,
+}
+
+#[derive(Debug)]
+pub struct Point {
+    pub spec: Arc<PointSpec>,
+    /// By contributor, and then as declared.
+    pub accepted: Vec<Contribution>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Contribution {
+    /// The point under its owner's own id, even if the contributor named an id that the owner provides.
+    pub point: PointId,
+    pub contributor: PluginId,
+    pub spec: Arc<ContributionSpec>,
+    pub state: ContributionState,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ContributionState {
+    Accepted,
+    /// Its point is not open.
+    Dormant,
+    /// It fails the point's schema; the contributor's problems say how.
+    Refused,
+}
+
+impl Registry {
+    /// The plugin that holds or provides `id`.
+    pub fn plugin(&self, id: &str) -> Option<&Arc<Plugin>> {
+        self.by_id.get(id)
+    }
+
+    /// A tool by its canonical or wire name.
+    pub fn tool(&self, name: &str) -> Option<&Arc<Tool>> {
+        self.by_name.get(name)
+    }
+
+    /// An open point, also by an id that its owner provides.
+    pub fn point(&self, id: &PointId) -> Option<&Point> {
+        self.points.get(&self.canonical_point(id))
+    }
+
+    pub fn canonical_point(&self, id: &PointId) -> PointId {
+        self.by_id.get(&id.owner).map_or_else(|| id.clone(), |owner| id.under(owner.id()))
+    }
+
+    pub fn problems_at(&self, location: &Location) -> &[Diagnostic] {
+        self.problems.get(location).map_or(&[], Vec::as_slice)
+    }
+
+    /// Says that there is no tool of this name, with the likely reason.
+    pub fn explain_unknown_tool(&self, name: &str) -> String {
+        let name = excerpt(name, 300);
+        let named = |plugin: &&Arc<Plugin>| {
+            name.replace('.', "_").starts_with(&format!("{}__", plugin.id().as_str().replace('.', "_")))
+        };
+        let hint = match self.plugins.iter().find(named).map(|plugin| (plugin, plugin.status)) {
+            Some((plugin, Status::Disabled)) => format!(": the plugin {} is disabled", plugin.id()),
+            Some((plugin, Status::Blocked | Status::Failed)) => {
+                let cause = self.problems_at(&plugin.package.location).iter().find(|problem| problem.is_error());
+                format!(": the plugin {} did not load: {}", plugin.id(), cause.map_or("", |cause| &cause.message))
+            }
+            _ => (self.tools.iter().find(|tool| tool.name() == name).map(|tool| tool.wire_name.as_str()))
+                .or_else(|| nearest(&name, self.by_name.keys().map(String::as_str)))
+                .map_or_else(String::new, |meant| format!("; did you mean {meant:?}?")),
+        };
+        format!("there is no tool {name:?}{hint}")
+    }
+}

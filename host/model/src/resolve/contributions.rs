@@ -1,0 +1,119 @@
+//! Matches contributions with points. The blame for a mismatch always lands on the contributor.
+
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use crate::{
+    Contribution, ContributionState, Diagnostic, Package, Plugin, Point, PointId, Registry, ToolSpec,
+    diagnostic::nearest,
+    package::{ContributionSpec, PointSpec},
+    shape,
+};
+
+pub(super) fn open_points(registry: &mut Registry) {
+    for plugin in registry.plugins.iter().filter(|plugin| plugin.is_active()) {
+        for spec in &plugin.package.points {
+            let id = spec.declaration.id.under(plugin.id());
+            registry.points.insert(id, Point { spec: spec.clone(), accepted: Vec::new() });
+        }
+    }
+}
+
+/// Checks a plugin's contributions and, if it is active, files them. Returns the tools declared in accepted ones.
+pub(super) fn accept(
+    registry: &mut Registry,
+    plugin: &Plugin,
+    problems: &mut Vec<Diagnostic>,
+) -> Vec<(Arc<ToolSpec>, PointId)> {
+    let package = &plugin.package;
+    let mut tools = Vec::new();
+    for spec in &package.contributions {
+        let point = registry.canonical_point(&spec.point);
+        // A plugin that is not running has opened nothing, but its author still wants to hear of every problem.
+        let own = || package.points.iter().find(|own| own.declaration.id == spec.point);
+        let state = match registry.points.get(&point).map(|open| &open.spec).or_else(own) {
+            None => {
+                problems.extend(suspect_misspelling(registry, package, spec, &point));
+                ContributionState::Dormant
+            }
+            Some(target) => match examine(package, spec, target, problems) {
+                Some(declared) => {
+                    tools.extend(declared.into_iter().map(|tool| (tool, point.clone())));
+                    ContributionState::Accepted
+                }
+                None => ContributionState::Refused,
+            },
+        };
+        if plugin.is_active() {
+            let contribution = Contribution { point, contributor: plugin.id().clone(), spec: spec.clone(), state };
+            if let (ContributionState::Accepted, Some(open)) = (state, registry.points.get_mut(&contribution.point)) {
+                open.accepted.push(contribution.clone());
+            }
+            registry.contributions.push(contribution);
+        }
+    }
+    tools
+}
+
+/// A dormant contribution is normal, unless its owner is running and has no such point.
+fn suspect_misspelling(
+    registry: &Registry,
+    package: &Package,
+    spec: &ContributionSpec,
+    id: &PointId,
+) -> Option<Diagnostic> {
+    let owner = registry.plugin(id.owner.as_str()).filter(|owner| owner.is_active())?;
+    let help = match nearest(id.name(), owner.package.points.iter().map(|point| point.declaration.id.name())) {
+        Some(name) => format!("did you mean \"{}/{name}\"?", spec.point.owner),
+        None => "it stays dormant until that point appears".into(),
+    };
+    let message = format!("{} has no point {:?}", id.owner, id.name());
+    Some(package.source.error(&format!("{}/point", spec.pointer), message, help).into_warning())
+}
+
+/// The tools in a contribution's data, or `None` if the point refuses it.
+fn examine(
+    package: &Package,
+    spec: &ContributionSpec,
+    point: &PointSpec,
+    problems: &mut Vec<Diagnostic>,
+) -> Option<Vec<Arc<ToolSpec>>> {
+    let (source, id) = (&package.source, &point.declaration.id);
+    let data = format!("{}/data", spec.pointer);
+    let violations = point.schema.as_ref().map(|schema| schema.violations(&spec.data)).unwrap_or_default();
+    for violation in &violations {
+        let message = format!("{} contributes data that {id} refuses: {violation}", package.id());
+        let help = format!("change the data to fit the schema of {id}");
+        problems.push(source.error(&format!("{data}{}", violation.pointer), message, help));
+    }
+    if !violations.is_empty() {
+        return None;
+    }
+
+    let Some((at, found)) = point.declaration.tools_at.as_ref().and_then(|at| Some((at, spec.data.pointer(at)?)))
+    else {
+        return Some(Vec::new());
+    };
+    let list = format!("{data}{at}");
+    let (message, help) = match found {
+        Value::Array(items) if items.is_empty() || package.component_path().is_some() => {
+            // Collected first, so that every declaration is reported on.
+            let tools: Vec<_> = (items.iter().enumerate())
+                .map(|(index, item)| {
+                    let pointer = format!("{list}/{index}");
+                    let declaration = shape::read(&shape::TOOL, item, source, &pointer, problems)?;
+                    ToolSpec::compile(declaration, source, pointer, problems)
+                })
+                .collect();
+            return tools.into_iter().collect();
+        }
+        Value::Array(_) => (
+            format!("the contribution to {id} declares tools, but only a Wasm plugin can run them"),
+            r#"add "runtime": {"kind": "wasm", "component": "plugin.wasm"}, or remove the tools"#,
+        ),
+        _ => (format!("{id} expects a list of tools at {at}"), "write the tool declarations in a JSON array"),
+    };
+    problems.push(source.error(&list, message, help));
+    None
+}

@@ -1,0 +1,113 @@
+use std::sync::Arc;
+
+use serde_json::{Map, Value, json};
+
+use crate::{
+    Caller, Diagnostic, Effect, Plugin, PointId, Schema, Source,
+    manifest::ToolDeclaration,
+    schema::{plain_object, with_object_properties},
+};
+
+/// A tool declaration whose schemas compile.
+#[derive(Debug)]
+pub struct ToolSpec {
+    pub declaration: ToolDeclaration,
+    /// Where the declaration stands in the manifest.
+    pub(crate) pointer: String,
+    pub input: Schema,
+    pub output: Option<Schema>,
+    /// The input schema as clients and models see it.
+    pub published_input: Arc<Map<String, Value>>,
+    pub published_output: Option<Arc<Map<String, Value>>>,
+    /// Whether MCP clients may have to repeat some arguments in HTTP headers.
+    pub mirrors_headers: bool,
+}
+
+impl ToolSpec {
+    pub(crate) fn compile(
+        declaration: ToolDeclaration,
+        source: &Source,
+        pointer: String,
+        problems: &mut Vec<Diagnostic>,
+    ) -> Option<Arc<Self>> {
+        let name = &declaration.name;
+        let any_object = Map::from_iter([("type".into(), json!("object"))]);
+        let input_schema = declaration.input_schema.as_ref().unwrap_or(&any_object);
+        let mut compile = |schema, key| {
+            compile_schema(schema, source, &format!("{pointer}/{key}"), &format!("the {key} of {name:?}"), problems)
+        };
+        let input = compile(input_schema, "inputSchema");
+        let output = declaration.output_schema.as_ref().map(|schema| compile(schema, "outputSchema").ok_or(()));
+        let (input, output) = (input?, output.transpose().ok()?);
+        let Some(published_input) = plain_object(input_schema) else {
+            problems.push(source.error(
+                &format!("{pointer}/inputSchema"),
+                format!("the tool {name:?} is withheld: its inputSchema admits no object"),
+                r#"arguments are always an object; wrap the value: {"type": "object", "properties": {"value": …}}"#,
+            ));
+            return None;
+        };
+        let published_output = declaration.output_schema.clone().map(with_object_properties).map(Arc::new);
+        let mirrors_headers = serde_json::to_string(input_schema).is_ok_and(|json| json.contains("x-mcp-header"));
+        Some(Arc::new(Self {
+            mirrors_headers,
+            pointer,
+            input,
+            output,
+            published_input: Arc::new(published_input),
+            published_output,
+            declaration,
+        }))
+    }
+}
+
+pub(crate) fn compile_schema(
+    schema: &Map<String, Value>,
+    source: &Source,
+    pointer: &str,
+    what: &str,
+    problems: &mut Vec<Diagnostic>,
+) -> Option<Schema> {
+    let help =
+        "correct the JSON Schema; a $ref must point inside it, and a pattern has no look-around or backreference";
+    Schema::compile(schema)
+        .map_err(|fault| {
+            let message = format!("{what} is not a usable schema: {}", fault.message);
+            problems.push(source.error(&format!("{pointer}{}", fault.pointer), message, help));
+        })
+        .ok()
+}
+
+/// A tool that can be called.
+#[derive(Debug)]
+pub struct Tool {
+    pub plugin: Arc<Plugin>,
+    pub spec: Arc<ToolSpec>,
+    /// `<plugin id>__<tool>`.
+    pub canonical_name: String,
+    /// The name that MCP clients and models see.
+    pub wire_name: String,
+    pub effect: Effect,
+    /// The point through whose `toolsAt` it was declared.
+    pub point: Option<PointId>,
+}
+
+impl Tool {
+    /// The name that its plugin knows it by.
+    pub fn name(&self) -> &str {
+        &self.spec.declaration.name
+    }
+
+    pub fn is_open_to(&self, caller: &Caller) -> bool {
+        self.effect <= caller.ceiling
+    }
+
+    /// How far its effect can be relied on.
+    pub fn guarantee(&self) -> &'static str {
+        "enforced"
+    }
+
+    pub fn title(&self) -> &str {
+        self.spec.declaration.title.as_deref().unwrap_or(self.name())
+    }
+}

@@ -1,0 +1,78 @@
+//! What `mortise check` and `mortise build` need from the host.
+
+use std::{path::Path, sync::Arc};
+
+use mortise_egress::Egress;
+use mortise_model::{
+    Caller, Choices, Conditions, Diagnostic, Digest, Effect, Location, Package, Plugin, Registry, Rights, Source,
+    Status, resolve,
+};
+use mortise_sandbox::{Invocation, Sandbox, SandboxError};
+use tokio::time::Instant;
+
+use crate::{
+    Config, Error, Runtime,
+    loading::{Reader, Scan},
+    services::CallServices,
+};
+
+/// Loads the plugins at `path` beside those of `config`, and returns each with all of its problems.
+///
+/// It compiles and links their components but runs nothing, and it neither reads nor writes the data folder.
+pub async fn check(path: &Path, config: &Config) -> Result<Vec<(Arc<Plugin>, Vec<Diagnostic>)>, Error> {
+    let roots: Vec<_> = [path.to_owned()].into_iter().chain(config.plugins.iter().cloned()).collect();
+    let reader = Reader::new(&roots, config.bundled, None, config.data.canonicalize().into_iter().collect())?;
+    let mut scan = reader.scan(&Scan::default());
+    let subjects = reader.locations_under(0);
+    if subjects.is_empty() {
+        return Err(Error::NoPlugins(path.into()));
+    }
+    // The source of a bundled plugin is that plugin, not a rival for its id.
+    let texts: Vec<_> = subjects.iter().filter_map(|at| Some(scan.get(at)?.package.source.text.clone())).collect();
+    scan.retain(|_, loaded| !(loaded.package.is_bundled() && texts.contains(&loaded.package.source.text)));
+
+    let packages = || scan.values().map(|loaded| loaded.package.clone());
+    let approved = packages().map(|package| (package.id().clone(), package.asked_rights())).collect();
+    let choices = Choices { approved, ..Choices::default() };
+    let conditions =
+        Conditions { choices: &choices, previous: &Registry::default(), name_length: config.limits.name_length };
+    let registry = resolve(packages(), conditions);
+
+    let sandbox = Sandbox::new(&config.limits, 1, Egress::default())?;
+    let mut report = Vec::new();
+    for plugin in registry.plugins.iter().filter(|plugin| subjects.contains(&plugin.package.location)) {
+        let package = &plugin.package;
+        let mut problems = registry.problems_at(&package.location).to_vec();
+        if let Some(component) = &scan[&package.location].component
+            && component.program(&sandbox).await.is_err()
+        {
+            problems.extend(component.problem(package));
+        }
+        problems.sort();
+        report.push((plugin.clone(), problems));
+    }
+    Ok(report)
+}
+
+impl Runtime {
+    /// Asks a component, in a sandbox with no rights, for the JSON declarations of its tools. It blocks to compile.
+    pub async fn describe(&self, component: &[u8]) -> Result<String, Error> {
+        let program = self.sandbox().prepare(Digest::of(component), None, || Ok(component.into()))?;
+        let manifest = Source::new("", r#"{"id": "unbuilt", "version": "0.0.0"}"#);
+        let package = Arc::new(Package::read(Location::Folder("".into()), manifest));
+        let plugin = Plugin { package, status: Status::Active, enabled: true, asked: [].into(), granted: [].into() };
+        let rights = Rights { plugin: Arc::new(plugin), effect: Effect::Readonly };
+        let services = Box::new(CallServices {
+            runtime: self.clone(),
+            snapshot: Arc::default(),
+            rights: rights.clone(),
+            caller: Caller::user("build"),
+            source: "describe".into(),
+            progress: None,
+        });
+        let invocation =
+            Invocation { rights, services, deadline: Instant::now() + self.limits().time(), permit: Box::new(()) };
+        let outcome = self.sandbox().describe(&program, invocation).await;
+        Ok(outcome.result.map_err(|fault| SandboxError(fault.to_string()))?)
+    }
+}

@@ -1,0 +1,26 @@
+use std::{io, path::PathBuf};
+
+use mortise_model::{PluginId, Right};
+use mortise_sandbox::SandboxError;
+use mortise_store::StoreError;
+
+/// A failure to start or manage the host. A failed tool call is a result, not one of these.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("cannot use the data folder {0}: {1}")]
+    DataFolder(PathBuf, io::Error),
+    #[error("cannot read plugins from {0}: {1}")]
+    PluginFolder(PathBuf, io::Error),
+    #[error("there is no plugin in {0}: neither it nor a folder directly inside it has a manifest.json")]
+    NoPlugins(PathBuf),
+    #[error("there is no plugin {0:?}")]
+    UnknownPlugin(String),
+    #[error("{0} does not ask for the right `{1}`")]
+    NotAsked(PluginId, Right),
+    #[error("{0} is bundled, so its rights are approved in advance; disable it instead")]
+    Bundled(PluginId),
+    #[error(transparent)]
+    Store(#[from] StoreError),
+    #[error(transparent)]
+    Sandbox(#[from] SandboxError),
+}

@@ -1,0 +1,165 @@
+//! Finds plugins and reads them into packages.
+
+use std::{
+    borrow::Cow,
+    collections::{BTreeMap, HashMap, HashSet},
+    fs, io,
+    path::{Path, PathBuf},
+    sync::{Arc, Weak},
+};
+
+use include_dir::Dir;
+use mortise_model::{
+    Diagnostic, Digest, Location, Package, Source,
+    limits::{COMPONENT_BYTES, MANIFEST_BYTES},
+    manifest::FILE_NAME,
+};
+use mortise_sandbox::{CodeCache, inspect};
+use parking_lot::Mutex;
+
+use super::{
+    files::{Files, Inputs, decode_text},
+    folders::{self, Protected},
+};
+use crate::{
+    Error,
+    component::{Component, Origin},
+};
+
+/// One version of one plugin, as read.
+pub(crate) struct Loaded {
+    pub package: Arc<Package>,
+    pub component: Option<Arc<Component>>,
+    pub inputs: Inputs,
+}
+
+pub(crate) type Scan = BTreeMap<Location, Arc<Loaded>>;
+
+pub(crate) struct Reader {
+    pub roots: Vec<PathBuf>,
+    bundled: Option<&'static Dir<'static>>,
+    cache: Option<CodeCache>,
+    protected: Protected,
+    /// Versions and plugins with the same component share its compiled code.
+    components: Mutex<HashMap<Digest, Weak<Component>>>,
+}
+
+impl Reader {
+    pub fn new(
+        roots: &[PathBuf],
+        bundled: Option<&'static Dir<'static>>,
+        cache: Option<CodeCache>,
+        private: Vec<PathBuf>,
+    ) -> Result<Self, Error> {
+        let locate = |root: &Path| -> io::Result<_> {
+            let mut root = std::path::absolute(root)?;
+            if root.ends_with(FILE_NAME) {
+                root.pop();
+            }
+            fs::read_dir(&root)?;
+            Ok((root.components().collect::<PathBuf>(), root.canonicalize()?))
+        };
+        let located = roots.iter().map(|root| locate(root).map_err(|error| Error::PluginFolder(root.clone(), error)));
+        let (roots, plugin_roots) = located.collect::<Result<_, _>>()?;
+        Ok(Self { roots, bundled, cache, protected: Protected { private, plugin_roots }, components: Mutex::default() })
+    }
+
+    /// The plugins in one of the roots.
+    pub fn locations_under(&self, root: usize) -> Vec<Location> {
+        let folders = candidate_folders(&self.roots[root]).into_iter();
+        folders.filter(|folder| has_manifest(folder)).map(Location::Folder).collect()
+    }
+
+    /// Every plugin there is now. Those whose files are unchanged are taken from `previous`. It blocks.
+    pub fn scan(&self, previous: &Scan) -> Scan {
+        let bundled = self.bundled.into_iter().flat_map(Dir::dirs);
+        let bundled = bundled.map(|dir| (Location::Bundled(dir.path().display().to_string()), Files::Bundled(dir)));
+        // One folder reached by two paths is one plugin.
+        let mut seen = HashSet::new();
+        let folders = (self.roots.iter().flat_map(|root| candidate_folders(root)))
+            .filter(|folder| has_manifest(folder) && folder.canonicalize().is_ok_and(|real| seen.insert(real)))
+            .map(|folder| (Location::Folder(folder.clone()), Files::Folder(folder)));
+        let scan = (bundled.chain(folders))
+            .map(|(location, files)| match previous.get(&location).filter(|loaded| loaded.inputs.are_unchanged()) {
+                Some(loaded) => (location, loaded.clone()),
+                None => (location.clone(), Arc::new(self.read(location, &files))),
+            })
+            .collect();
+        self.components.lock().retain(|_, component| component.strong_count() > 0);
+        scan
+    }
+
+    fn read(&self, location: Location, files: &Files) -> Loaded {
+        let mut inputs = Inputs::default();
+        let mut package = read_manifest(location, files, &mut inputs);
+        if let Files::Folder(folder) = files {
+            folders::resolve(&mut package, folder, &self.protected);
+        }
+        let component = package.component_path().map(str::to_owned).and_then(|path| {
+            let help =
+                "build the component (`mortise build` does for Rust) and give its path inside the plugin's folder";
+            self.read_component(files, &path, package.declares_tools(), &mut inputs)
+                .map_err(|cause| package.reject("/runtime/component", format!("cannot use {path:?}: {cause}"), help))
+                .ok()
+        });
+        Loaded { package: Arc::new(package), component, inputs }
+    }
+
+    fn read_component(
+        &self,
+        files: &Files,
+        path: &str,
+        needs_tools: bool,
+        inputs: &mut Inputs,
+    ) -> Result<Arc<Component>, String> {
+        let bytes = files.read(path, COMPONENT_BYTES, inputs).map_err(|error| error.to_string())?;
+        let exports = inspect(&bytes).map_err(|error| error.to_string())?;
+        if needs_tools && !exports.tools {
+            return Err("the manifest declares tools, but it does not export mortise:plugin/tools@0.1".into());
+        }
+        let digest = Digest::of(&bytes);
+        let origin = match (files, bytes) {
+            (Files::Folder(folder), bytes) => {
+                self.cache.as_ref().inspect(|cache| cache.keep_component(digest, &bytes));
+                Origin::File(folder.join(path))
+            }
+            (Files::Bundled(_), Cow::Borrowed(bytes)) => Origin::Bundled(bytes),
+            (Files::Bundled(_), Cow::Owned(_)) => unreachable!("bundled files are borrowed"),
+        };
+        let mut components = self.components.lock();
+        Ok(components.get(&digest).and_then(Weak::upgrade).unwrap_or_else(|| {
+            let component = Arc::new(Component::new(digest, origin, self.cache.clone()));
+            components.insert(digest, Arc::downgrade(&component));
+            component
+        }))
+    }
+}
+
+fn read_manifest(location: Location, files: &Files, inputs: &mut Inputs) -> Package {
+    let file = Path::new(&location.to_string()).join(FILE_NAME).display().to_string();
+    let (line, message, help) = match files.read(FILE_NAME, MANIFEST_BYTES, inputs).as_deref().map(decode_text) {
+        Ok(Ok(text)) => return Package::read(location, Source::new(file, text)),
+        Ok(Err(line)) => (line, "the file is not UTF-8 text".into(), "save it with the encoding UTF-8"),
+        Err(error) => (1, format!("cannot read the manifest: {error}"), "make it a readable file within the limit"),
+    };
+    let source = Source::new(file, "");
+    let problem = Diagnostic { line, ..source.error("", message, help) };
+    Package::unreadable(location, source, problem)
+}
+
+fn has_manifest(folder: &Path) -> bool {
+    folder.join(FILE_NAME).symlink_metadata().is_ok()
+}
+
+/// The folders of `root` that are plugins, or may be about to become ones.
+pub(super) fn candidate_folders(root: &Path) -> Vec<PathBuf> {
+    if has_manifest(root) {
+        return vec![root.into()];
+    }
+    // Hidden folders are where editors and copy commands keep their unfinished work.
+    let entries = fs::read_dir(root).into_iter().flatten().flatten();
+    let visible = entries.filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
+    let mut folders: Vec<_> = visible.map(|entry| entry.path()).filter(|path| path.is_dir()).collect();
+    folders.sort();
+    folders
+}

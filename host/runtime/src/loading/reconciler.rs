@@ -1,0 +1,148 @@
+use std::{sync::Arc, time::Duration};
+
+use arc_swap::ArcSwap;
+use mortise_model::{Choices, Conditions, Limits, PluginId, Status};
+use mortise_sandbox::Sandbox;
+use mortise_store::Store;
+use tokio::sync::{Mutex, watch};
+
+use super::{
+    Reader, Scan,
+    edits::{Selection, select},
+};
+use crate::{Config, Error, Snapshot, admission::Gate, snapshot::Activity};
+
+/// How long a plugin must stay gone to count as removed. Editors and copy commands often delete before they write.
+const ABSENCE: Duration = Duration::from_millis(200);
+
+/// Builds each snapshot and swaps it in.
+pub(crate) struct Reconciler {
+    pub current: ArcSwap<Snapshot>,
+    pub changes: watch::Sender<()>,
+    pub(super) reader: Arc<Reader>,
+    store: Store,
+    sandbox: Arc<Sandbox>,
+    limits: Limits,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    latest: Arc<Scan>,
+    serving: Scan,
+    choices: Choices,
+    revision: Option<i64>,
+}
+
+impl Reconciler {
+    pub async fn start(
+        reader: Reader,
+        store: Store,
+        sandbox: Arc<Sandbox>,
+        config: &Config,
+    ) -> Result<Arc<Self>, Error> {
+        let this = Arc::new(Self {
+            current: ArcSwap::default(),
+            changes: watch::Sender::new(()),
+            reader: Arc::new(reader),
+            store,
+            sandbox,
+            limits: config.limits.clone(),
+            state: Mutex::default(),
+        });
+        let latest = this.scan(Arc::default()).await;
+        for id in &config.grants {
+            this.grant(&latest, id).await?;
+        }
+        this.state.lock().await.latest = latest;
+        this.apply_choices().await?;
+        Ok(this)
+    }
+
+    async fn grant(&self, scan: &Scan, id: &PluginId) -> Result<(), Error> {
+        let named: Vec<_> = scan.values().map(|loaded| &loaded.package).filter(|package| package.id() == id).collect();
+        match named[..] {
+            [package] => self.store.set_approved(id, &package.asked_rights()).await?,
+            _ => tracing::warn!("nothing was granted to {id}: {} plugins have that id", named.len()),
+        }
+        Ok(())
+    }
+
+    /// Takes in what operators have changed, in this process or another.
+    pub async fn apply_choices(&self) -> Result<(), Error> {
+        let mut state = self.state.lock().await;
+        let revision = Some(self.store.revision().await?);
+        if revision != state.revision {
+            (state.choices, state.revision) = (self.store.choices().await?, revision);
+            self.publish(&mut state);
+        }
+        Ok(())
+    }
+
+    /// Takes in what has changed on disk, and returns what is there.
+    pub(super) async fn apply_files(self: &Arc<Self>) -> Arc<Scan> {
+        let known = self.state.lock().await.latest.clone();
+        let mut latest = self.scan(known.clone()).await;
+        if known.keys().any(|location| !latest.contains_key(location)) {
+            tokio::time::sleep(ABSENCE).await;
+            latest = self.scan(latest).await;
+        }
+        let fresh = latest.iter().filter(|(at, new)| !known.get(at).is_some_and(|old| Arc::ptr_eq(old, new)));
+        if fresh.clone().next().is_none() && latest.len() == known.len() {
+            return known;
+        }
+
+        let mut state = self.state.lock().await;
+        state.latest = latest.clone();
+        self.publish(&mut state);
+        let held_back = fresh.filter(|(at, new)| new.package.loadable && !Arc::ptr_eq(&state.serving[at], new));
+        for component in held_back.filter_map(|(_, new)| new.component.clone()) {
+            let this = self.clone();
+            tokio::spawn(async move {
+                // A failure stays in the component, where the next selection finds it.
+                let _ = component.program(&this.sandbox).await;
+                this.publish(&mut *this.state.lock().await);
+            });
+        }
+        latest
+    }
+
+    async fn scan(&self, known: Arc<Scan>) -> Arc<Scan> {
+        let reader = self.reader.clone();
+        tokio::task::spawn_blocking(move || Arc::new(reader.scan(&known))).await.expect("scanning does not panic")
+    }
+
+    fn publish(&self, state: &mut State) {
+        let previous = self.current.load_full();
+        let conditions =
+            Conditions { choices: &state.choices, previous: &previous.registry, name_length: self.limits.name_length };
+        let Selection { serving, registry, refused } = select(&state.latest, &state.serving, conditions);
+
+        let mut next = Snapshot { refused_edits: refused, ..Snapshot::default() };
+        for plugin in registry.plugins.iter().filter(|plugin| plugin.status != Status::Failed) {
+            let id = plugin.id();
+            let fresh = || Arc::new(Activity { gate: Gate::for_plugin(&self.limits), log: Default::default() });
+            next.activity.insert(id.clone(), previous.activity.get(id).cloned().unwrap_or_else(fresh));
+            next.components
+                .extend(serving[&plugin.package.location].component.clone().map(|found| (id.clone(), found)));
+        }
+        next.registry = registry;
+        log_new_problems(&previous, &next);
+
+        state.serving = serving;
+        self.current.store(Arc::new(next));
+        self.changes.send_replace(());
+    }
+}
+
+fn log_new_problems(previous: &Snapshot, next: &Snapshot) {
+    let lists = [
+        (&previous.registry.problems, &next.registry.problems, ""),
+        (&previous.refused_edits, &next.refused_edits, "\n  note: the last good version keeps serving"),
+    ];
+    for (before, now, note) in lists {
+        for (_, problems) in now.iter().filter(|(location, problems)| before.get(location) != Some(problems)) {
+            problems.iter().filter(|problem| problem.is_error()).for_each(|problem| tracing::warn!("{problem}{note}"));
+        }
+    }
+}

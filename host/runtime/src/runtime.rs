@@ -1,0 +1,116 @@
+use std::{collections::BTreeSet, fs, io, path::Path, sync::Arc};
+
+use mortise_egress::Egress;
+use mortise_model::{Limits, Plugin, Right};
+use mortise_sandbox::{CodeCache, Sandbox};
+use mortise_store::Store;
+use tokio::sync::watch;
+use tokio_util::task::AbortOnDropHandle;
+
+use crate::{
+    Config, Error, Snapshot,
+    admission::Gate,
+    loading::{Reader, Reconciler, follow_changes},
+};
+
+/// A running host. Clones share it, and it stops when the last one is dropped.
+#[derive(Clone)]
+pub struct Runtime(Arc<Shared>);
+
+struct Shared {
+    limits: Limits,
+    store: Store,
+    sandbox: Arc<Sandbox>,
+    gate: Gate,
+    reconciler: Arc<Reconciler>,
+    _follower: Option<AbortOnDropHandle<()>>,
+}
+
+impl Runtime {
+    /// Returns once the first registry is built. It compiles nothing, and a bad plugin does not make it fail.
+    pub async fn start(config: Config) -> Result<Self, Error> {
+        let unusable = |error| Error::DataFolder(config.data.clone(), error);
+        let cache = CodeCache::open(config.data.join("cache")).map_err(unusable)?;
+        let limits = config.limits.clone();
+        let building = tokio::task::spawn_blocking({
+            let limits = limits.clone();
+            move || Sandbox::new(&limits, limits.concurrency, Egress::default())
+        });
+        let store = {
+            let _lock = lock(&config.data).map_err(unusable)?;
+            match &config.database {
+                Some(url) => Store::open_url(url).await?,
+                None => Store::open_file(&config.data.join("mortise.db")).await?,
+            }
+        };
+        let sandbox = building.await.expect("building the sandbox does not panic")?;
+
+        let private = [config.data.as_path(), store.file()].map(Path::canonicalize);
+        let private = private.into_iter().collect::<io::Result<_>>().map_err(unusable)?;
+        let reader = Reader::new(&config.plugins, config.bundled, Some(cache.clone()), private)?;
+        let reconciler = Reconciler::start(reader, store.clone(), sandbox.clone(), &config).await?;
+        let follower = config.watch.then(|| {
+            tokio::task::spawn_blocking(move || cache.prune());
+            AbortOnDropHandle::new(tokio::spawn(follow_changes(reconciler.clone())))
+        });
+        let gate = Gate::for_host(&limits);
+        Ok(Self(Arc::new(Shared { limits, store, sandbox, gate, reconciler, _follower: follower })))
+    }
+
+    pub fn snapshot(&self) -> Arc<Snapshot> {
+        self.0.reconciler.current.load_full()
+    }
+
+    /// Is marked as changed whenever a new snapshot has replaced the last.
+    pub fn changes(&self) -> watch::Receiver<()> {
+        self.0.reconciler.changes.subscribe()
+    }
+
+    pub fn limits(&self) -> &Limits {
+        &self.0.limits
+    }
+
+    /// The plugin with this id, whether it is running or not.
+    pub fn plugin(&self, id: &str) -> Result<Arc<Plugin>, Error> {
+        let registry = &self.snapshot().registry;
+        let failed = || registry.plugins.iter().find(|plugin| plugin.package.identified && plugin.id().as_str() == id);
+        registry.plugin(id).or_else(failed).cloned().ok_or_else(|| Error::UnknownPlugin(id.into()))
+    }
+
+    /// Stores the switch. It is in force when this returns.
+    pub async fn set_enabled(&self, plugin: &Plugin, enabled: bool) -> Result<(), Error> {
+        self.0.store.set_enabled(plugin.id(), enabled).await?;
+        self.0.reconciler.apply_choices().await
+    }
+
+    /// Replaces what is approved for `plugin`. It is in force for calls that start after this returns.
+    pub async fn approve(&self, plugin: &Plugin, rights: &BTreeSet<Right>) -> Result<(), Error> {
+        if plugin.package.is_bundled() {
+            return Err(Error::Bundled(plugin.id().clone()));
+        }
+        if let Some(extra) = rights.difference(&plugin.asked).next() {
+            return Err(Error::NotAsked(plugin.id().clone(), extra.clone()));
+        }
+        self.0.store.set_approved(plugin.id(), rights).await?;
+        self.0.reconciler.apply_choices().await
+    }
+
+    pub(crate) fn store(&self) -> &Store {
+        &self.0.store
+    }
+
+    pub(crate) fn sandbox(&self) -> &Arc<Sandbox> {
+        &self.0.sandbox
+    }
+
+    pub(crate) fn gate(&self) -> &Gate {
+        &self.0.gate
+    }
+}
+
+/// Makes processes that start together take turns: SQLite does not wait when two of them set up a new file.
+fn lock(data: &Path) -> io::Result<fs::File> {
+    let file = fs::File::create(data.join("start.lock"))?;
+    file.lock()?;
+    Ok(file)
+}

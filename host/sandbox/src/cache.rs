@@ -1,0 +1,77 @@
+use std::{
+    fs::{self, File},
+    io::{self, Write},
+    path::PathBuf,
+    time::{Duration, SystemTime},
+};
+
+use mortise_model::Digest;
+
+const KEPT_UNUSED: Duration = Duration::from_secs(14 * 24 * 3600);
+
+/// A folder of components and their compiled code. It holds native code, so only the host may write to it.
+///
+/// Every entry ends with the digest of the rest, and one that does not match counts as absent.
+#[derive(Clone, Debug)]
+pub struct CodeCache(PathBuf);
+
+impl CodeCache {
+    pub fn open(folder: PathBuf) -> io::Result<Self> {
+        let mut builder = fs::DirBuilder::new();
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+        builder.recursive(true).create(&folder)?;
+        Ok(Self(folder))
+    }
+
+    /// Keeps a component, so that it can still be compiled after its file has been overwritten.
+    pub fn keep_component(&self, digest: Digest, bytes: &[u8]) {
+        let name = format!("{digest}.wasm");
+        if self.touch(&name).is_err() {
+            self.write(&name, bytes, digest);
+        }
+    }
+
+    pub fn component(&self, digest: Digest) -> Option<Vec<u8>> {
+        self.read(&format!("{digest}.wasm"))
+    }
+
+    pub(crate) fn read(&self, name: &str) -> Option<Vec<u8>> {
+        let mut bytes = fs::read(self.0.join(name)).ok()?;
+        let checksum = bytes.split_off(bytes.len().saturating_sub(size_of::<Digest>()));
+        if checksum != Digest::of(&bytes).0 {
+            tracing::warn!("the cache entry {name} is damaged and will be rebuilt");
+            let _ = fs::remove_file(self.0.join(name));
+            return None;
+        }
+        let _ = self.touch(name);
+        Some(bytes)
+    }
+
+    /// A cache that cannot be written costs only time, so this does not fail.
+    pub(crate) fn write(&self, name: &str, bytes: &[u8], digest: Digest) {
+        let write = || -> io::Result<File> {
+            let mut file = tempfile::NamedTempFile::new_in(&self.0)?;
+            file.write_all(bytes)?;
+            file.write_all(&digest.0)?;
+            Ok(file.persist(self.0.join(name))?)
+        };
+        if let Err(error) = write() {
+            tracing::warn!("cannot write to the cache in {}: {error}", self.0.display());
+        }
+    }
+
+    fn touch(&self, name: &str) -> io::Result<()> {
+        File::options().write(true).open(self.0.join(name))?.set_modified(SystemTime::now())
+    }
+
+    /// Deletes the entries that no host has used for two weeks.
+    pub fn prune(&self) {
+        for entry in fs::read_dir(&self.0).into_iter().flatten().flatten() {
+            let age = entry.metadata().and_then(|metadata| metadata.modified()).ok().and_then(|at| at.elapsed().ok());
+            if age.is_some_and(|age| age > KEPT_UNUSED) {
+                let _ = fs::remove_file(entry.path());
+            }
+        }
+    }
+}

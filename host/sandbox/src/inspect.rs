@@ -1,0 +1,45 @@
+use wasmparser::{Encoding, Parser, Payload, Validator, WasmFeatures};
+
+use crate::SandboxError;
+
+pub(crate) const TOOLS: &str = "mortise:plugin/tools@0.1.0";
+pub(crate) const DECLARATIONS: &str = "mortise:plugin/declarations@0.1.0";
+
+/// Which of the optional interfaces a component exports.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Exports {
+    pub tools: bool,
+}
+
+/// Checks that `bytes` are a whole, well-formed component. It skips function bodies, so it is quick at any size.
+pub fn inspect(bytes: &[u8]) -> Result<Exports, SandboxError> {
+    if !bytes.starts_with(b"\0asm") {
+        return Err(SandboxError("it is not a WebAssembly binary".into()));
+    }
+    let invalid = |error| SandboxError(format!("it is truncated or damaged: {error}"));
+    let mut validator = Validator::new_with_features(WasmFeatures::all());
+    let (mut exports, mut depth) = (Exports::default(), 0);
+    for payload in Parser::new(0).parse_all(bytes) {
+        let payload = payload.map_err(invalid)?;
+        validator.payload(&payload).map_err(invalid)?;
+        match payload {
+            Payload::Version { encoding: Encoding::Module, .. } if depth == 0 => {
+                return Err(SandboxError("it is a core module, not a component".into()));
+            }
+            Payload::Version { .. } => depth += 1,
+            Payload::End(_) => depth -= 1,
+            Payload::ComponentExportSection(section) if depth == 1 => {
+                for export in section {
+                    exports.tools |= is_compatible(export.map_err(invalid)?.name.name, TOOLS);
+                }
+            }
+            _ => {}
+        }
+    }
+    Ok(exports)
+}
+
+/// Interfaces before 1.0 are compatible when only their patch numbers differ.
+fn is_compatible(name: &str, interface: &str) -> bool {
+    name.rsplit_once('.').map(|(series, _)| series) == interface.rsplit_once('.').map(|(series, _)| series)
+}

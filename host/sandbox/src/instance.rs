@@ -1,0 +1,190 @@
+//! One fresh instance: its state, its limits and its single call.
+
+use std::sync::Arc;
+
+use futures_util::future::BoxFuture;
+use mortise_egress::Policy;
+use mortise_model::{Denial, Rights};
+use parking_lot::Mutex;
+use tokio::time::{Instant, timeout_at};
+use wasmtime::{
+    Store,
+    component::{ComponentExportIndex, Instance, ResourceTable},
+};
+use wasmtime_wasi::{WasiCtx, WasiCtxView, WasiView};
+use wasmtime_wasi_http::{WasiHttpCtx, WasiHttpCtxView, WasiHttpView};
+
+use crate::{
+    Fault, Level, Program, Sandbox, Services, folders,
+    memory::MemoryBudget,
+    outgoing::Outgoing,
+    output::{Journal, Printer},
+};
+
+// A guest can also allocate on the host, outside its memory limit. These bound that.
+const HANDLES: usize = 512;
+const HEADER_BYTES: usize = 64 << 10;
+const RANDOM_BYTES: u64 = 1 << 20;
+const REPORTED_DENIALS: usize = 8;
+
+/// What a call runs with.
+pub struct Invocation {
+    pub rights: Rights,
+    pub services: Box<dyn Services>,
+    pub deadline: Instant,
+    /// Dropped only once the instance is gone, so that a permit really stands for a free slot.
+    pub permit: Box<dyn Send>,
+}
+
+pub struct Outcome<T> {
+    pub result: Result<T, Fault>,
+    /// What the guest tried and was refused, whether or not it let that stop it.
+    pub denials: Vec<Denial>,
+}
+
+/// The part of a call that its streams and requests share.
+pub(crate) struct Call {
+    pub rights: Rights,
+    pub services: Box<dyn Services>,
+    pub deadline: Instant,
+    pub journal: Mutex<Journal>,
+    denials: Mutex<Vec<Denial>>,
+}
+
+impl Call {
+    pub fn note(&self, denial: &Denial) {
+        let mut denials = self.denials.lock();
+        if denials.len() < REPORTED_DENIALS && !denials.contains(denial) {
+            self.services.log(Level::Warn, &denial.to_string());
+            denials.push(denial.clone());
+        }
+    }
+}
+
+pub(crate) struct Guest {
+    pub call: Arc<Call>,
+    pub last_progress: f64,
+    pub table: ResourceTable,
+    memory: MemoryBudget,
+    /// Built on first use: many guests never touch WASI.
+    wasi: Option<Box<WasiCtx>>,
+    http: WasiHttpCtx,
+    outgoing: Outgoing,
+}
+
+impl WasiView for Guest {
+    fn ctx(&mut self) -> WasiCtxView<'_> {
+        let ctx = self.wasi.get_or_insert_with(|| {
+            let mut wasi = WasiCtx::builder();
+            wasi.stdout(Printer::new(&self.call, Level::Info)).stderr(Printer::new(&self.call, Level::Warn));
+            wasi.max_random_size(RANDOM_BYTES).allow_tcp(false).allow_udp(false).allow_ip_name_lookup(false);
+            folders::mount(&mut wasi, &self.call);
+            Box::new(wasi.build())
+        });
+        WasiCtxView { ctx, table: &mut self.table }
+    }
+}
+
+impl WasiHttpView for Guest {
+    fn http(&mut self) -> WasiHttpCtxView<'_> {
+        WasiHttpCtxView { hooks: &mut self.outgoing, table: &mut self.table, ctx: &mut self.http }
+    }
+}
+
+/// A store and its permit. Fields drop in order, so the slot is free before the permit is.
+struct Slot {
+    store: Store<Guest>,
+    _permit: Box<dyn Send>,
+}
+
+impl Sandbox {
+    /// Calls a tool. The inner result is the guest's own: JSON text, or its error message.
+    pub async fn call_tool(
+        &self,
+        program: &Program,
+        invocation: Invocation,
+        name: String,
+        arguments: String,
+    ) -> Outcome<Result<String, String>> {
+        let export = program.call;
+        self.run(program, invocation, move |store, instance| {
+            Box::pin(async move {
+                let call = instance.get_typed_func(&mut *store, exported(export, "tools")?)?;
+                let (result,) = call.call_async(store, (name, arguments)).await?;
+                Ok(result)
+            })
+        })
+        .await
+    }
+
+    /// Asks a component for the JSON declarations of its tools.
+    pub async fn describe(&self, program: &Program, invocation: Invocation) -> Outcome<String> {
+        let export = program.describe;
+        self.run(program, invocation, move |store, instance| {
+            Box::pin(async move {
+                let describe = instance.get_typed_func(&mut *store, exported(export, "declarations")?)?;
+                let (json,) = describe.call_async(store, ()).await?;
+                Ok(json)
+            })
+        })
+        .await
+    }
+
+    async fn run<T: Send + 'static>(
+        &self,
+        program: &Program,
+        invocation: Invocation,
+        enter: impl FnOnce(&mut Store<Guest>, Instance) -> BoxFuture<'_, wasmtime::Result<T>> + Send + 'static,
+    ) -> Outcome<T> {
+        let Invocation { rights, services, deadline, permit } = invocation;
+        let journal = Mutex::new(Journal::new(self.limits.log_bytes));
+        let call = Arc::new(Call { rights, services, deadline, journal, denials: Mutex::default() });
+        let mut slot = Slot { store: self.store(&call), _permit: permit };
+        let meter = self.scheduler.meter();
+        let metered = meter.clone();
+        slot.store.epoch_deadline_callback(move |_| Ok(metered.on_tick()));
+
+        let linked = program.linked.clone();
+        let work = async move {
+            let slot = &mut slot;
+            let instance = linked.instantiate_async(&mut slot.store).await?;
+            enter(&mut slot.store, instance).await
+        };
+        // Epochs only interrupt running Wasm; this deadline also covers waits in the host.
+        let finished = timeout_at(deadline, self.scheduler.run(meter, work)).await;
+
+        let last_words = call.journal.lock().finish(&*call.services);
+        let result = match finished {
+            Ok(result) if Instant::now() < deadline => result.map_err(|e| Fault::of(&e, &self.limits, &last_words)),
+            _ => Err(Fault::Time(self.limits.time_ms)),
+        };
+        let denials = std::mem::take(&mut *call.denials.lock());
+        Outcome { result, denials }
+    }
+
+    /// The one place where a store is made, so that no limit can be missed.
+    fn store(&self, call: &Arc<Call>) -> Store<Guest> {
+        let limits = &self.limits;
+        let policy = Policy { rights: call.rights.clone(), deadline: call.deadline, max_body_bytes: limits.http_bytes };
+        let mut guest = Guest {
+            call: call.clone(),
+            last_progress: f64::NEG_INFINITY,
+            table: ResourceTable::new(),
+            memory: MemoryBudget::new(limits.memory_bytes),
+            wasi: None,
+            http: WasiHttpCtx::new(),
+            outgoing: Outgoing::new(call.clone(), self.egress.clone(), policy, limits.http_requests),
+        };
+        guest.table.set_max_capacity(HANDLES);
+        guest.http.set_field_size_limit(HEADER_BYTES);
+        let mut store = Store::new(self.linker.engine(), guest);
+        store.limiter(|guest| &mut guest.memory);
+        store.set_hostcall_fuel(limits.output_bytes);
+        store.set_epoch_deadline(1);
+        store
+    }
+}
+
+fn exported(export: Option<ComponentExportIndex>, interface: &str) -> wasmtime::Result<ComponentExportIndex> {
+    export.ok_or_else(|| wasmtime::Error::msg(format!("the component does not export mortise:plugin/{interface}")))
+}

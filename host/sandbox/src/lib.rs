@@ -1,0 +1,25 @@
+//! Runs WebAssembly components: a fresh instance for each call, with nothing but what the call's rights allow.
+//!
+//! This is the only crate that knows Wasmtime.
+
+mod cache;
+mod engine;
+mod fault;
+mod folders;
+mod imports;
+mod inspect;
+mod instance;
+mod memory;
+mod outgoing;
+mod output;
+mod program;
+mod scheduler;
+mod services;
+
+pub use cache::CodeCache;
+pub use engine::{Sandbox, SandboxError};
+pub use fault::Fault;
+pub use inspect::{Exports, inspect};
+pub use instance::{Invocation, Outcome};
+pub use program::Program;
+pub use services::{Level, Progress, ServiceError, Services};

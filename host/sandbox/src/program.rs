@@ -1,0 +1,62 @@
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use mortise_model::Digest;
+use wasmtime::component::{Component, ComponentExportIndex, InstancePre};
+
+use crate::{
+    CodeCache, Sandbox, SandboxError,
+    inspect::{DECLARATIONS, TOOLS},
+    instance::Guest,
+    scheduler::lower_priority,
+};
+
+/// A compiled and linked component, ready to be instantiated.
+pub struct Program {
+    pub(crate) linked: InstancePre<Guest>,
+    pub(crate) call: Option<ComponentExportIndex>,
+    pub(crate) describe: Option<ComponentExportIndex>,
+}
+
+impl Sandbox {
+    /// Loads the component with this digest from `cache`, or compiles what `read` returns. It blocks.
+    pub fn prepare(
+        &self,
+        digest: Digest,
+        cache: Option<&CodeCache>,
+        read: impl FnOnce() -> Result<Vec<u8>, SandboxError>,
+    ) -> Result<Program, SandboxError> {
+        let engine = self.linker.engine();
+        let mut engine_version = DefaultHasher::new();
+        engine.precompile_compatibility_hash().hash(&mut engine_version);
+        let entry = format!("{digest}-{:016x}.cwasm", engine_version.finish());
+
+        let component = match cache.and_then(|cache| self.load(&cache.read(&entry)?).ok()) {
+            Some(component) => component,
+            None => {
+                let code = self.compile(&read()?)?;
+                cache.inspect(|cache| cache.write(&entry, &code, Digest::of(&code)));
+                self.load(&code)?
+            }
+        };
+        let function =
+            |interface, name| component.get_export_index(Some(&component.get_export_index(None, interface)?), name);
+        Ok(Program {
+            call: function(TOOLS, "call"),
+            describe: function(DECLARATIONS, "describe"),
+            linked: self.linker.instantiate_pre(&component)?,
+        })
+    }
+
+    fn compile(&self, bytes: &[u8]) -> Result<Vec<u8>, SandboxError> {
+        // Threads of its own: in a shared pool a small component would wait for a large one to finish.
+        let threads = rayon::ThreadPoolBuilder::new().start_handler(|_| lower_priority()).build();
+        let threads = threads.map_err(|error| SandboxError(error.to_string()))?;
+        Ok(threads.install(|| self.linker.engine().precompile_component(bytes))?)
+    }
+
+    #[allow(unsafe_code)]
+    fn load(&self, code: &[u8]) -> wasmtime::Result<Component> {
+        // SAFETY: `code` is the compiler's own output: fresh, or from the private cache with its checksum verified.
+        unsafe { Component::deserialize(self.linker.engine(), code) }
+    }
+}

@@ -1,0 +1,88 @@
+//! Who is asking, and whether a web page could be asking in their name.
+
+use std::net::IpAddr;
+
+use axum::{
+    extract::FromRequestParts,
+    http::{HeaderMap, StatusCode, Uri, header, request::Parts, uri::Authority},
+};
+use mortise_runtime::model::{Caller, Digest, Origin};
+use subtle::ConstantTimeEq;
+
+use crate::{problem::Problem, router::App};
+
+/// Who may use the HTTP routes.
+#[derive(Clone, Debug)]
+pub struct Access {
+    token: Digest,
+    /// Opens the `/mcp` routes, and nothing else, to requests without a token, as an ordinary user.
+    pub open_mcp: bool,
+    /// The names that `Host` may have besides loopback ones. `None` allows any, and leaves all to the token.
+    pub hosts: Option<Vec<String>>,
+    /// The origins of other sites whose pages may send requests.
+    pub origins: Vec<Origin>,
+}
+
+impl Access {
+    /// Requires the administrator's token, a loopback `Host` and no foreign `Origin`.
+    pub fn new(administrator_token: &str) -> Self {
+        let token = Digest::of(administrator_token.as_bytes());
+        Self { token, open_mcp: false, hosts: Some(Vec::new()), origins: Vec::new() }
+    }
+
+    /// Refuses a name that a foreign site has pointed at this machine, and a request from a foreign page.
+    pub(crate) fn check_site(&self, uri: &Uri, headers: &HeaderMap) -> Result<(), Problem> {
+        let given = headers.get(header::HOST).and_then(|host| Authority::try_from(host.as_bytes()).ok());
+        let authority =
+            given.as_ref().or(uri.authority()).ok_or_else(|| Problem::bad_request("the request has no Host"))?;
+        let host = authority.host();
+        let loopback = host.eq_ignore_ascii_case("localhost")
+            || host.trim_matches(['[', ']']).parse::<IpAddr>().is_ok_and(|address| address.is_loopback());
+        if !loopback && self.hosts.as_ref().is_some_and(|hosts| !hosts.iter().any(|h| h.eq_ignore_ascii_case(host))) {
+            return Err(Problem::forbidden(format!("the Host {host:?} is not allowed; see --allow-host")));
+        }
+        for origin in headers.get_all(header::ORIGIN) {
+            let text = origin.to_str().unwrap_or_default();
+            let own = text.split_once("://").is_some_and(|(_, site)| site.eq_ignore_ascii_case(authority.as_str()));
+            if !text.parse().is_ok_and(|origin| own || self.origins.contains(&origin)) {
+                return Err(Problem::forbidden(format!("the Origin {text:?} is not allowed; see --allow-origin")));
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn identify(&self, headers: &HeaderMap) -> Result<Caller, Problem> {
+        let credentials = headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
+        let message = match credentials.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")) {
+            Some((_, token)) if Digest::of(token.trim().as_bytes()).0.ct_eq(&self.token.0).into() => {
+                return Ok(Caller::administrator());
+            }
+            Some(_) => "the token is not valid",
+            None => "send `Authorization: Bearer TOKEN`; `mortise token` prints the administrator's",
+        };
+        Err(Problem(StatusCode::UNAUTHORIZED, message.into()))
+    }
+}
+
+/// Any caller with a valid token.
+pub(crate) struct Authenticated(pub Caller);
+
+impl FromRequestParts<App> for Authenticated {
+    type Rejection = Problem;
+
+    async fn from_request_parts(request: &mut Parts, app: &App) -> Result<Self, Problem> {
+        app.access.identify(&request.headers).map(Self)
+    }
+}
+
+/// A caller who may manage the host.
+pub(crate) struct Administrator;
+
+impl FromRequestParts<App> for Administrator {
+    type Rejection = Problem;
+
+    async fn from_request_parts(request: &mut Parts, app: &App) -> Result<Self, Problem> {
+        let caller = app.access.identify(&request.headers)?;
+        if caller.administrator { Ok(Self) } else { Err(Problem::forbidden("only an administrator may do this")) }
+    }
+}

@@ -1,0 +1,32 @@
+use axum::{
+    Json,
+    response::{IntoResponse, Response},
+};
+use serde::{Deserialize, Serialize};
+
+const DEFAULT_SIZE: usize = 200;
+const MAX_SIZE: usize = 1_000;
+
+#[derive(Deserialize)]
+pub(super) struct Paging {
+    limit: Option<usize>,
+    cursor: Option<usize>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Page<T> {
+    items: Vec<T>,
+    total: usize,
+    next_cursor: Option<String>,
+}
+
+impl Paging {
+    /// The asked part of `all`. Only that part is turned into views.
+    pub fn page<T, V: Serialize>(&self, all: impl Iterator<Item = T> + Clone, view: impl FnMut(T) -> V) -> Response {
+        let (start, size) = (self.cursor.unwrap_or(0), self.limit.unwrap_or(DEFAULT_SIZE).clamp(1, MAX_SIZE));
+        let (total, end) = (all.clone().count(), start.saturating_add(size));
+        let items = all.skip(start).take(size).map(view).collect();
+        Json(Page { items, total, next_cursor: (end < total).then(|| end.to_string()) }).into_response()
+    }
+}

@@ -1,0 +1,56 @@
+use axum::{
+    Json,
+    extract::rejection::{PathRejection, QueryRejection},
+    http::{StatusCode, header},
+    response::{IntoResponse, Response},
+};
+use mortise_runtime::Error;
+use serde_json::json;
+
+/// A refused HTTP request. Its body is `{"error": {"message": …}}`.
+#[derive(Debug)]
+pub(crate) struct Problem(pub StatusCode, pub String);
+
+impl Problem {
+    pub fn bad_request(message: impl ToString) -> Self {
+        Self(StatusCode::BAD_REQUEST, message.to_string())
+    }
+
+    pub fn forbidden(message: impl ToString) -> Self {
+        Self(StatusCode::FORBIDDEN, message.to_string())
+    }
+
+    pub fn not_found(message: impl ToString) -> Self {
+        Self(StatusCode::NOT_FOUND, message.to_string())
+    }
+}
+
+impl IntoResponse for Problem {
+    fn into_response(self) -> Response {
+        let challenge = (self.0 == StatusCode::UNAUTHORIZED).then_some([(header::WWW_AUTHENTICATE, "Bearer")]);
+        (self.0, challenge, Json(json!({ "error": { "message": self.1 } }))).into_response()
+    }
+}
+
+impl From<Error> for Problem {
+    fn from(error: Error) -> Self {
+        let status = match error {
+            Error::UnknownPlugin(_) => StatusCode::NOT_FOUND,
+            Error::NotAsked(..) | Error::Bundled(_) => StatusCode::CONFLICT,
+            _ => StatusCode::SERVICE_UNAVAILABLE,
+        };
+        Self(status, error.to_string())
+    }
+}
+
+impl From<QueryRejection> for Problem {
+    fn from(rejection: QueryRejection) -> Self {
+        Self::bad_request(rejection.body_text())
+    }
+}
+
+impl From<PathRejection> for Problem {
+    fn from(rejection: PathRejection) -> Self {
+        Self::bad_request(rejection.body_text())
+    }
+}

@@ -1,0 +1,76 @@
+//! What operators have enabled and approved.
+
+use std::{collections::BTreeSet, str::FromStr};
+
+use mortise_model::{Choices, InvalidValue, PluginId, Right};
+use sqlx::{Any, Transaction};
+
+use crate::{Store, StoreError, database::ORGANISATION};
+
+impl Store {
+    /// A number that grows with every change that an operator makes, in any process.
+    pub async fn revision(&self) -> Result<i64, StoreError> {
+        Ok(sqlx::query_scalar("SELECT value FROM revision").fetch_one(&self.readers).await?)
+    }
+
+    pub async fn choices(&self) -> Result<Choices, StoreError> {
+        let disabled: Vec<String> = sqlx::query_scalar("SELECT plugin FROM disabled_plugins WHERE organisation = $1")
+            .bind(ORGANISATION)
+            .fetch_all(&self.readers)
+            .await?;
+        let approvals: Vec<(String, String)> =
+            sqlx::query_as("SELECT plugin, name FROM approvals WHERE organisation = $1")
+                .bind(ORGANISATION)
+                .fetch_all(&self.readers)
+                .await?;
+        let mut choices = Choices::default();
+        for plugin in disabled {
+            choices.disabled.insert(decode(&plugin)?);
+        }
+        for (plugin, right) in approvals {
+            choices.approved.entry(decode(&plugin)?).or_default().insert(decode(&right)?);
+        }
+        Ok(choices)
+    }
+
+    pub async fn set_enabled(&self, plugin: &PluginId, enabled: bool) -> Result<(), StoreError> {
+        let statement = if enabled {
+            "DELETE FROM disabled_plugins WHERE organisation = $1 AND plugin = $2"
+        } else {
+            "INSERT INTO disabled_plugins VALUES ($1, $2) ON CONFLICT DO NOTHING"
+        };
+        let mut transaction = self.begin_change().await?;
+        sqlx::query(statement).bind(ORGANISATION).bind(plugin.as_str()).execute(&mut *transaction).await?;
+        Ok(transaction.commit().await?)
+    }
+
+    /// Replaces what is approved for `plugin`.
+    pub async fn set_approved(&self, plugin: &PluginId, rights: &BTreeSet<Right>) -> Result<(), StoreError> {
+        let mut transaction = self.begin_change().await?;
+        sqlx::query("DELETE FROM approvals WHERE organisation = $1 AND plugin = $2")
+            .bind(ORGANISATION)
+            .bind(plugin.as_str())
+            .execute(&mut *transaction)
+            .await?;
+        for right in rights {
+            sqlx::query("INSERT INTO approvals VALUES ($1, $2, $3)")
+                .bind(ORGANISATION)
+                .bind(plugin.as_str())
+                .bind(right.to_string())
+                .execute(&mut *transaction)
+                .await?;
+        }
+        Ok(transaction.commit().await?)
+    }
+
+    /// A transaction that advances the revision.
+    pub(crate) async fn begin_change(&self) -> sqlx::Result<Transaction<'static, Any>> {
+        let mut transaction = self.writer.begin().await?;
+        sqlx::query("UPDATE revision SET value = value + 1").execute(&mut *transaction).await?;
+        Ok(transaction)
+    }
+}
+
+fn decode<T: FromStr<Err = InvalidValue>>(text: &str) -> sqlx::Result<T> {
+    text.parse().map_err(sqlx::Error::decode)
+}

@@ -1,0 +1,67 @@
+//! Write a Mortise plugin in Rust. A tool is a typed function with a doc comment:
+//!
+//! ```
+//! use mortise_sdk::{Result, data, storage, tool};
+//!
+//! #[data]
+//! struct Count {
+//!     count: u64,
+//! }
+//!
+//! /// Adds one to a named counter and returns its new value.
+//! #[tool(write)]
+//! fn increment(
+//!     /// The counter's name.
+//!     name: String,
+//! ) -> Result<Count> {
+//!     let count = storage::update(&name, |old: Option<u64>| old.unwrap_or(0) + 1)?;
+//!     Ok(Count { count })
+//! }
+//!
+//! mortise_sdk::export!(increment);
+//!
+//! // Outside WebAssembly an in-memory host stands in, so `cargo test` can call the function.
+//! assert_eq!(increment("visits".into()).unwrap().count, 1);
+//! ```
+//!
+//! `mortise build` compiles the crate and writes the tools' schemas into `manifest.json`.
+
+#![warn(missing_docs)]
+
+pub mod context;
+pub mod contributions;
+mod error;
+mod export;
+pub mod files;
+mod host;
+pub mod http;
+pub mod log;
+pub mod storage;
+pub mod system;
+#[cfg(not(target_arch = "wasm32"))]
+pub mod testing;
+
+pub use error::{Error, Result};
+/// Lets a struct or enum be a tool's argument or result, by deriving its JSON form and its schema.
+///
+/// Doc comments become descriptions, and `#[serde(…)]` and `#[schemars(…)]` attributes work as usual.
+pub use mortise_sdk_macros::data;
+/// Makes a function a tool. List it in [`export!`] too.
+///
+/// The doc comment is its description. Each parameter is an argument, optional if its type is an `Option`, and takes
+/// a doc comment and serde attributes as a field would. It returns a value, or a `Result` whose error goes to the model.
+///
+/// - `#[tool(write)]` lets it change things; otherwise the host keeps it readonly.
+/// - `#[tool(name = "rows/get")]` gives it a name other than the function's.
+/// - `#[tool(contributed)]` declares it inside the contributions that name it, not under `contributes.tools`.
+pub use mortise_sdk_macros::tool;
+pub use schemars;
+pub use serde;
+pub use serde_json::{self, Value, json};
+
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::export::*;
+    #[cfg(target_arch = "wasm32")]
+    pub use crate::host::bindings;
+}
