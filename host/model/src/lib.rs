@@ -3,6 +3,7 @@
 mod caller;
 mod diagnostic;
 mod digest;
+pub mod http;
 mod id;
 pub mod limits;
 pub mod manifest;
