@@ -92,9 +92,9 @@ impl HostOptions {
         let mut config = Config {
             database: self.database,
             plugins: self.plugins,
-            bundled: Some(&mortise_server::BUNDLED),
+            secret_key: std::env::var("MORTISE_SECRET_KEY").ok().filter(|key| !key.is_empty()),
             grants: self.grant,
-            ..Config::new(data.context("this user has no home folder; give --data")?)
+            ..mortise_server::standard_config(data.context("this user has no home folder; give --data")?)
         };
         for setting in &self.limit {
             let parsed = setting.split_once('=').and_then(|(name, value)| Some((name, value.parse().ok()?)));

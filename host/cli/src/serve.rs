@@ -12,7 +12,7 @@ pub fn administrator_token(config: &Config) -> Result<String> {
         Ok(token) if token.trim().is_empty() => bail!("MORTISE_ADMIN_TOKEN is empty; give it a value or unset it"),
         Ok(token) if !token.is_ascii() => bail!("MORTISE_ADMIN_TOKEN must be ASCII, to fit in a header"),
         Ok(token) => Ok(token.trim().into()),
-        Err(_) => mortise_server::stored_token(&config.data)
+        Err(_) => mortise_runtime::stored_key(&config.data, "admin-token")
             .with_context(|| format!("cannot keep a token in {}", config.data.display())),
     }
 }

@@ -4,7 +4,7 @@ use std::{
 };
 
 use bytes::Bytes;
-use futures_util::{StreamExt, stream::BoxStream};
+use futures_util::{StreamExt, stream, stream::BoxStream};
 use http::{Method, Request, Response, header};
 use mortise_model::{Origin, Right, Rights};
 use tokio::time::Instant;
@@ -14,6 +14,7 @@ use crate::{
     EgressError,
     address::{CheckedResolver, Reach},
     redirect::{Hop, MAX_REDIRECTS},
+    secrets::{Scrubber, inject},
 };
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
@@ -53,16 +54,24 @@ impl Egress {
         }
         let url = Url::parse(&head.uri.to_string()).map_err(|_| EgressError::InvalidUrl)?;
         let mut hop = Hop { method: head.method, url, headers: head.headers, body };
+        let secrets = &policy.rights.plugin.settings.secrets;
+        let scrubber = Scrubber::new(secrets.iter().flat_map(|secret| secret.confidential_parts()));
+        if !scrubber.is_idle() {
+            // A secret could not be found in a compressed reply.
+            hop.headers.remove(header::ACCEPT_ENCODING);
+        }
         let mut redirects = 0;
         loop {
             let (origin, reach) = authorise(&policy.rights, &hop)?;
+            let mut headers = hop.headers.clone();
+            inject(&mut headers, secrets, &origin)?;
             let failed = |error| EgressError::from_transport(&origin, error);
             let request = self.client(reach).map_err(failed)?.request(hop.method.clone(), hop.url.clone());
-            let request = request.headers(hop.headers.clone()).body(hop.body.clone());
+            let request = request.headers(headers).body(hop.body.clone());
             let time_left = policy.deadline.saturating_duration_since(Instant::now());
             let response = request.timeout(time_left).send().await.map_err(failed)?;
             hop = match hop.redirected(response.status(), response.headers()) {
-                None => return Ok(capped(response, origin, policy.max_body_bytes)),
+                None => return Ok(scrubbed(capped(response, origin, policy.max_body_bytes), scrubber)),
                 Some(_) if redirects == MAX_REDIRECTS => return Err(EgressError::TooManyRedirects(origin)),
                 Some(next) => next,
             };
@@ -113,4 +122,24 @@ fn capped(mut response: reqwest::Response, origin: Origin, max_bytes: usize) -> 
     let mut response = Response::new(body.boxed());
     (*response.status_mut(), *response.headers_mut()) = (status, headers);
     response
+}
+
+fn scrubbed(mut response: Response<Body>, scrubber: Scrubber) -> Response<Body> {
+    if scrubber.is_idle() {
+        return response;
+    }
+    response.headers_mut().remove(header::CONTENT_LENGTH);
+    scrubber.scrub_headers(response.headers_mut());
+    let next = async |state: Option<(Body, Scrubber)>| {
+        let (mut body, mut scrubber) = state?;
+        Some(match body.next().await {
+            Some(chunk) => (chunk.map(|chunk| scrubber.feed(chunk)), Some((body, scrubber))),
+            None => (Ok(scrubber.finish()), None),
+        })
+    };
+    response.map(|body| {
+        stream::unfold(Some((body, scrubber)), next)
+            .filter(|c| std::future::ready(!c.as_ref().is_ok_and(Bytes::is_empty)))
+            .boxed()
+    })
 }

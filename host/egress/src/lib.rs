@@ -4,6 +4,8 @@ mod address;
 mod client;
 mod error;
 mod redirect;
+mod secrets;
 
 pub use client::{Body, Egress, Policy};
 pub use error::EgressError;
+pub use secrets::Scrubber;

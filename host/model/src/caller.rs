@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use crate::Effect;
+use crate::{Digest, Effect, InvalidValue, PluginId};
 
 /// The verified identity behind a request.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -10,6 +10,10 @@ pub struct Caller {
     pub administrator: bool,
     /// The strongest effect that their calls may have.
     pub ceiling: Effect,
+    /// The one plugin that they are limited to.
+    pub plugin: Option<PluginId>,
+    /// The stored token that they presented.
+    pub token: Option<Digest>,
 }
 
 impl Caller {
@@ -20,6 +24,17 @@ impl Caller {
 
     /// Someone who may call tools but not manage the host.
     pub fn user(name: &str) -> Self {
-        Self { user: name.into(), administrator: false, ceiling: Effect::Write }
+        Self { user: name.into(), administrator: false, ceiling: Effect::Write, plugin: None, token: None }
+    }
+
+    /// Plugins put a user's name in storage keys, before a slash.
+    pub fn check_name(name: &str) -> Result<(), InvalidValue> {
+        if (1..=200).contains(&name.len())
+            && name == name.trim()
+            && !name.contains(|c: char| c == '/' || c.is_control())
+        {
+            return Ok(());
+        }
+        Err(InvalidValue("a user's name is 1 to 200 bytes, with no slash, control character or space at an end".into()))
     }
 }

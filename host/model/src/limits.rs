@@ -12,6 +12,14 @@ pub const CONTRIBUTION_BYTES: usize = 65_536;
 pub const MANIFEST_BYTES: usize = 32 * MIB;
 pub const COMPONENT_BYTES: usize = 256 * MIB;
 pub const STORAGE_KEY_BYTES: usize = KIB;
+/// A static file, or one that a contribution names.
+pub const SERVED_FILE_BYTES: usize = 16 * MIB;
+/// The entries below a folder that a contribution names.
+pub const LISTED_FILES: usize = 10_000;
+pub const MEMO_BYTES: usize = 32 * MIB;
+pub const THROTTLE_KEYS: usize = 10_000;
+/// The tool calls that a guest makes at once, and the approvals that it has pending.
+pub const NESTED_CALLS: usize = 128;
 
 macro_rules! limits {
     ($($(#[$doc:meta])* $field:ident, $name:literal = $default:expr, $range:expr;)*) => {
@@ -57,16 +65,22 @@ const DAY_MS: usize = 86_400_000;
 limits! {
     /// Wall-clock time of a call, with its waits in the queue and in the host.
     time_ms, "time-ms" = 30_000, 1..=DAY_MS;
+    /// Wall-clock time of a request to a plugin's HTTP handler.
+    handler_time_ms, "handler-time-ms" = 900_000, 1..=DAY_MS;
+    /// How long a plugin's call to a write tool waits for the user's answer.
+    approval_ms, "approval-ms" = 300_000, 1..=DAY_MS;
     /// All linear memories and tables of a call together.
     memory_bytes, "memory-bytes" = 256 * MIB, MIB..=4095 * MIB;
     /// A call's result, and any one value that a guest hands to the host.
     output_bytes, "output-bytes" = 16 * MIB, KIB..=1024 * MIB;
     /// What one call logs and prints.
     log_bytes, "log-bytes" = MIB, KIB..=1024 * MIB;
-    /// Calls running at once.
+    /// Calls running at once in each lane: HTTP handlers, tool calls, and each depth of nested call.
     concurrency, "concurrency" = 128, 1..=2048;
     /// Calls of one plugin running at once, so that it cannot take every slot.
     plugin_concurrency, "plugin-concurrency" = 32, 1..=2048;
+    /// Requests that one plugin's HTTP handler serves at once.
+    plugin_handlers, "plugin-handlers" = 100, 1..=2048;
     /// How long a call waits for a slot before it is told that the host is busy.
     queue_ms, "queue-ms" = 2_000, 0..=DAY_MS;
     /// One incoming HTTP body or stdio message.

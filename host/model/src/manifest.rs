@@ -41,6 +41,57 @@ pub struct Manifest {
     pub permissions: Permissions,
     #[serde(default)]
     pub contributes: Contributes,
+    #[serde(default)]
+    pub routes: Routes,
+    pub settings: Option<SettingsDeclaration>,
+}
+
+/// What the plugin serves under /plugins/<id>/, such as {"files": "public", "shared": ["/api/lookup"]}.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Routes {
+    /// A subfolder, such as "public", whose files anyone can fetch without a token.
+    #[schemars(pattern(r"^(\./)?[^./\\]"))]
+    pub files: Option<String>,
+    /// A list of the handler's exact paths, such as ["/api/lookup"], that other plugins' tokens may request.
+    #[serde(default)]
+    #[schemars(inner(pattern("^/")))]
+    pub shared: Vec<String>,
+}
+
+/// What an operator can set: an object with a "schema", and perhaps "addresses", "secrets" and "presets".
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SettingsDeclaration {
+    /// A JSON Schema of an object. The "default" of each of its properties applies until it is set.
+    pub schema: Map<String, Value>,
+    /// A list of the settings that hold URLs. The plugin may reach an address that an administrator puts there.
+    #[serde(default)]
+    pub addresses: Vec<String>,
+    /// The settings that the plugin must never see, such as {"apiKey": {"origin": "baseUrl"}}.
+    #[serde(default)]
+    pub secrets: BTreeMap<String, SecretDeclaration>,
+    /// A list of defaults that depend on other settings: {"when": {"region": "eu"}, "set": {"baseUrl": …}}.
+    #[serde(default)]
+    pub presets: Vec<Preset>,
+}
+
+/// A secret is {"origin": …}.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SecretDeclaration {
+    /// Where it may be sent: an origin, or the name of one of the "addresses".
+    pub origin: String,
+}
+
+/// A preset is {"when": {…}, "set": {…}}.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Preset {
+    /// An object of the values that settings must have.
+    pub when: Map<String, Value>,
+    /// An object of the defaults that then apply.
+    pub set: Map<String, Value>,
 }
 
 /// How the plugin's tools run: {"kind": "wasm", "component": "plugin.wasm"}. A plugin without it is static.
@@ -81,6 +132,12 @@ pub struct Permissions {
     /// A list of folders, such as [{"path": "/srv/reports", "write": true}].
     #[serde(default)]
     pub folders: Vec<Folder>,
+    /// A list of the satellites that the plugin reads, such as ["agent"].
+    #[serde(default)]
+    pub satellites: Vec<String>,
+    /// A list of the tools that the plugin calls: canonical tool names, plugin ids, or "*" for all.
+    #[serde(default)]
+    pub tools: Vec<String>,
 }
 
 /// A folder on the host, such as {"path": "/srv/reports", "mount": "/reports", "write": true}.
@@ -98,7 +155,7 @@ pub struct Folder {
     pub write: bool,
 }
 
-/// An object with the lists "tools", "contributionPoints" and "contributions".
+/// An object with the lists "tools", "contributionPoints", "contributions" and "satellites".
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct Contributes {
@@ -111,6 +168,23 @@ pub struct Contributes {
     /// A list of data for points, each {"point": ID, "data": …}.
     #[serde(default)]
     pub contributions: Vec<ContributionDeclaration>,
+    /// A list of the data sets that the plugin publishes, each {"name": …, "prefix": …}.
+    #[serde(default)]
+    pub satellites: Vec<SatelliteDeclaration>,
+}
+
+/// A satellite is {"name": "orders", "prefix": "order/"}.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SatelliteDeclaration {
+    /// The name that readers ask for, of lower-case letters, digits, "." and "-".
+    #[schemars(pattern("^[a-z0-9.-]{1,128}$"))]
+    pub name: String,
+    /// What its rows hold, as a string.
+    pub description: Option<String>,
+    /// Its rows are the plugin's storage entries "<prefix><user>/<row id>". The prefix ends in "/".
+    #[schemars(pattern("/$"))]
+    pub prefix: String,
 }
 
 /// A tool is an object with "name", "description" and "inputSchema".
@@ -165,6 +239,12 @@ pub struct PointDeclaration {
     /// A JSON pointer, such as "/tools", to a list of tool declarations in contributed data.
     #[schemars(pattern("^(/.*)?$"))]
     pub tools_at: Option<String>,
+    /// A list of JSON pointers, such as ["/docs/*/file"], to paths of the contributor's that the owner may read.
+    #[serde(default)]
+    #[schemars(inner(pattern("^/")))]
+    pub files_at: Vec<String>,
+    /// A JSON Schema, as an object. A contribution that passes it is marked unapproved until an operator approves.
+    pub approval_if: Option<Map<String, Value>>,
 }
 
 /// A contribution is {"point": ID, "data": …}.

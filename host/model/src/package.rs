@@ -8,10 +8,11 @@ use std::{
 use serde_json::{Value, json};
 
 use crate::{
-    Diagnostic, HOST_VERSION, Manifest, PluginId, PointId, Right, Schema, Source, ToolSpec,
+    Diagnostic, HOST_VERSION, Manifest, Origin, PluginId, PointId, Right, Schema, Source, ToolSpec,
     limits::CONTRIBUTION_BYTES,
-    manifest::{Contributes, ContributionDeclaration, PointDeclaration, Runtime},
+    manifest::{Contributes, ContributionDeclaration, PointDeclaration, Runtime, SatelliteDeclaration},
     shape,
+    source::child,
     tool::compile_schema,
 };
 
@@ -43,7 +44,7 @@ impl fmt::Display for Location {
 pub struct Package {
     pub location: Location,
     pub source: Source,
-    /// Without `contributes`, which is in the three lists below.
+    /// Without `contributes`, which is in the lists below.
     pub manifest: Manifest,
     /// False if the manifest gives no valid id, so that `manifest.id` is only a placeholder.
     pub identified: bool,
@@ -53,12 +54,15 @@ pub struct Package {
     pub(crate) tools: Vec<Arc<ToolSpec>>,
     pub(crate) points: Vec<Arc<PointSpec>>,
     pub(crate) contributions: Vec<Arc<ContributionSpec>>,
+    pub(crate) satellites: Vec<SatelliteDeclaration>,
+    pub(crate) settings_schema: Option<Schema>,
 }
 
 #[derive(Debug)]
 pub struct PointSpec {
     pub declaration: PointDeclaration,
     pub(crate) schema: Option<Schema>,
+    pub(crate) approval_if: Option<Schema>,
 }
 
 #[derive(Debug)]
@@ -101,10 +105,12 @@ impl Package {
                 return Self::unreadable(location, source, problem);
             }
         };
-        let Contributes { tools: a, contribution_points: b, contributions: c } =
+        let Contributes { tools: a, contribution_points: b, contributions: c, satellites } =
             std::mem::take(&mut manifest.contributes);
-        let mut package = Self { identified, loadable, problems, ..Self::empty(location, source, manifest) };
+        let mut package =
+            Self { identified, loadable, problems, satellites, ..Self::empty(location, source, manifest) };
         package.check_engine();
+        package.check_settings();
         package.add_tools(tools.into_iter().zip(a));
         package.add_points(points.into_iter().zip(b));
         package.add_contributions(contributions.into_iter().zip(c));
@@ -128,6 +134,8 @@ impl Package {
             tools: Vec::new(),
             points: Vec::new(),
             contributions: Vec::new(),
+            satellites: Vec::new(),
+            settings_schema: None,
         }
     }
 
@@ -167,6 +175,8 @@ impl Package {
             .chain(permissions.private_http.iter().cloned().map(Right::PrivateHttp))
             .chain(folders.clone().map(|folder| Right::ReadFolder(folder.path.clone())))
             .chain(folders.filter(|folder| folder.write).map(|folder| Right::WriteFolder(folder.path.clone())))
+            .chain(permissions.satellites.iter().cloned().map(Right::Satellite))
+            .chain(permissions.tools.iter().cloned().map(Right::Tools))
             .chain(self.manifest.provides.iter().cloned().map(Right::Provide))
             .collect()
     }
@@ -176,6 +186,21 @@ impl Package {
         if let Some(range) = self.manifest.engines.mortise.clone().filter(|range| !range.0.matches(&host)) {
             let message = format!("the plugin needs Mortise {}, but this is {host}", range.0);
             self.reject("/engines/mortise", message, "use a Mortise in that range, or widen the range");
+        }
+    }
+
+    fn check_settings(&mut self) {
+        let Some(declared) = self.manifest.settings.clone() else { return };
+        let (pointer, what) = ("/settings/schema", "the schema of the settings");
+        self.settings_schema = compile_schema(&declared.schema, &self.source, pointer, what, &mut self.problems);
+        self.loadable &= self.settings_schema.is_some();
+        for (name, secret) in &declared.secrets {
+            if secret.origin.parse::<Origin>().is_err() && !declared.addresses.contains(&secret.origin) {
+                let message = format!("the secret {name:?} has no origin to go to");
+                let help =
+                    r#"give an origin such as "https://api.acme.example", or the name of one of the "addresses""#;
+                self.reject(&child("/settings/secrets", name), message, help);
+            }
         }
     }
 
@@ -189,10 +214,13 @@ impl Package {
         let mut names = HashSet::new();
         for (pointer, declaration) in declarations {
             let id = declaration.id.clone();
-            let schema = declaration.schema.as_ref().map(|schema| {
-                let (pointer, what) = (format!("{pointer}/schema"), format!("the schema of {id}"));
-                compile_schema(schema, &self.source, &pointer, &what, &mut self.problems).ok_or(())
-            });
+            let schemas =
+                [("schema", &declaration.schema), ("approvalIf", &declaration.approval_if)].map(|(key, schema)| {
+                    let (pointer, what) = (format!("{pointer}/{key}"), format!("the {key} of {id}"));
+                    let compile =
+                        |schema| compile_schema(schema, &self.source, &pointer, &what, &mut self.problems).ok_or(());
+                    schema.as_ref().map(compile).transpose()
+                });
             if id.owner != *self.id() && !self.manifest.provides.contains(&id.owner) {
                 let own = if self.identified { self.id().as_str() } else { "<this plugin's id>" };
                 let help = format!("a plugin opens points only under its own id: use \"{own}/{}\"", id.name());
@@ -203,8 +231,8 @@ impl Package {
                     format!("the point {id} is declared twice"),
                     "remove one of them",
                 );
-            } else if let Ok(schema) = schema.transpose() {
-                self.points.push(Arc::new(PointSpec { declaration, schema }));
+            } else if let [Ok(schema), Ok(approval_if)] = schemas {
+                self.points.push(Arc::new(PointSpec { declaration, schema, approval_if }));
             }
         }
     }

@@ -4,9 +4,10 @@ use std::{
 };
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use crate::{
-    Diagnostic, Location, Package, PluginId, PointId, Right, Tool,
+    Diagnostic, Location, Package, PluginId, PointId, Right, Settings, Tool,
     diagnostic::{excerpt, nearest},
     package::{ContributionSpec, PointSpec},
 };
@@ -21,6 +22,7 @@ pub struct Registry {
     pub points: BTreeMap<PointId, Point>,
     /// Those of active plugins, accepted or not, by contributor and then as declared.
     pub contributions: Vec<Contribution>,
+    pub satellites: BTreeMap<String, Publication>,
     pub problems: BTreeMap<Location, Vec<Diagnostic>>,
     /// The plugin that holds or provides each id.
     pub(crate) by_id: HashMap<PluginId, Arc<Plugin>>,
@@ -35,13 +37,24 @@ pub struct Plugin {
     /// The operator's switch, whatever else keeps the plugin from running.
     pub enabled: bool,
     pub asked: BTreeSet<Right>,
-    /// The part of `asked` that is approved.
+    /// What is approved, of all that can be.
     pub granted: BTreeSet<Right>,
+    pub settings: Settings,
 }
 
 impl Plugin {
     pub fn id(&self) -> &PluginId {
         self.package.id()
+    }
+
+    pub fn can_be_granted(&self, right: &Right) -> bool {
+        self.asked.contains(right)
+            || matches!(right, Right::WholeSatellite(name) if self.asked.contains(&Right::Satellite(name.clone())))
+    }
+
+    pub fn holds(&self, right: &Right) -> bool {
+        self.granted.contains(right)
+            || matches!(right, Right::PrivateHttp(origin) if self.settings.origins.contains(origin))
     }
 
     pub fn is_active(&self) -> bool {
@@ -74,6 +87,15 @@ pub struct Contribution {
     pub contributor: PluginId,
     pub spec: Arc<ContributionSpec>,
     pub state: ContributionState,
+    /// False if it matches the point's `approvalIf` and no operator has approved it.
+    pub approved: bool,
+}
+
+/// Where the rows of a satellite are stored.
+#[derive(Debug)]
+pub struct Publication {
+    pub publisher: PluginId,
+    pub prefix: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -104,6 +126,26 @@ impl Registry {
 
     pub fn canonical_point(&self, id: &PointId) -> PointId {
         self.by_id.get(&id.owner).map_or_else(|| id.clone(), |owner| id.under(owner.id()))
+    }
+
+    /// The paths at the point's `filesAt` in an accepted contribution, each after its pointer in the manifest.
+    pub fn named_files<'a>(&self, contribution: &'a Contribution) -> Vec<(String, &'a str)> {
+        let point = self.points.get(&contribution.point).filter(|_| contribution.state == ContributionState::Accepted);
+        let mut named = Vec::new();
+        for pattern in point.iter().flat_map(|point| &point.spec.declaration.files_at) {
+            let mut found = vec![(format!("{}/data", contribution.spec.pointer), &contribution.spec.data)];
+            for key in pattern.split('/').skip(1) {
+                let step = |(at, value): (String, &'a Value)| match (key, value) {
+                    ("*", Value::Array(items)) => {
+                        items.iter().enumerate().map(|(i, item)| (format!("{at}/{i}"), item)).collect()
+                    }
+                    _ => Vec::from_iter(value.pointer(&format!("/{key}")).map(|child| (format!("{at}/{key}"), child))),
+                };
+                found = found.into_iter().flat_map(step).collect();
+            }
+            named.extend(found.into_iter().filter_map(|(at, value)| Some((at, value.as_str()?))));
+        }
+        named
     }
 
     pub fn problems_at(&self, location: &Location) -> &[Diagnostic] {

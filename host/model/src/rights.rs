@@ -2,7 +2,7 @@
 
 use std::{fmt, path::PathBuf, str::FromStr, sync::Arc};
 
-use crate::{Effect, InvalidValue, Origin, Plugin, PluginId, id::serde_as_string, manifest::Folder};
+use crate::{Effect, InvalidValue, Origin, Plugin, PluginId, PointId, Tool, id::serde_as_string, manifest::Folder};
 
 /// One thing that a plugin asks for and an operator approves.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -13,6 +13,14 @@ pub enum Right {
     ReadFolder(PathBuf),
     WriteFolder(PathBuf),
     Provide(PluginId),
+    /// The calling user's rows.
+    Satellite(String),
+    /// Everyone's rows. No manifest asks for it; an administrator can add it to [`Self::Satellite`].
+    WholeSatellite(String),
+    /// A canonical tool name, a plugin id or `*`.
+    Tools(String),
+    /// Contributions that match the point's `approvalIf`.
+    Contribute(PointId),
 }
 
 impl fmt::Display for Right {
@@ -24,6 +32,10 @@ impl fmt::Display for Right {
             Self::ReadFolder(path) => write!(f, "folders.read:{}", path.display()),
             Self::WriteFolder(path) => write!(f, "folders.write:{}", path.display()),
             Self::Provide(id) => write!(f, "provides:{id}"),
+            Self::Satellite(name) => write!(f, "satellites:{name}"),
+            Self::WholeSatellite(name) => write!(f, "satellites.all:{name}"),
+            Self::Tools(pattern) => write!(f, "tools:{pattern}"),
+            Self::Contribute(point) => write!(f, "contribute:{point}"),
         }
     }
 }
@@ -39,6 +51,10 @@ impl FromStr for Right {
             ("folders.read", path) => Self::ReadFolder(path.into()),
             ("folders.write", path) => Self::WriteFolder(path.into()),
             ("provides", id) => Self::Provide(id.parse()?),
+            ("satellites", name) => Self::Satellite(name.into()),
+            ("satellites.all", name) => Self::WholeSatellite(name.into()),
+            ("tools", pattern) => Self::Tools(pattern.into()),
+            ("contribute", point) => Self::Contribute(point.parse()?),
             _ => return Err(InvalidValue(format!("{text:?} is not a right"))),
         })
     }
@@ -64,7 +80,7 @@ pub struct Rights {
 impl Rights {
     pub fn require(&self, right: &Right) -> Result<(), Denial> {
         let id = self.plugin.id();
-        let reason = if self.plugin.granted.contains(right) {
+        let reason = if self.plugin.holds(right) {
             return Ok(());
         } else if self.plugin.asked.contains(right) {
             format!("no operator has approved it (start Mortise with `--grant {id}`)")
@@ -97,12 +113,23 @@ impl Rights {
     /// Whether a request may go to `origin`.
     pub fn reach(&self, origin: &Origin) -> Result<(), Denial> {
         let private = Right::PrivateHttp(origin.clone());
-        if self.plugin.granted.contains(&private) {
+        if self.plugin.holds(&private) {
             return Ok(());
         }
         let public = Right::Http(origin.clone());
         let asked = &self.plugin.asked;
         self.require(if asked.contains(&private) && !asked.contains(&public) { &private } else { &public })
+    }
+
+    /// Whether the plugin may call `tool`. A point's owner may call the tools that were contributed to it.
+    pub fn call(&self, tool: &Tool) -> Result<(), Denial> {
+        let covering =
+            [&tool.canonical_name, tool.plugin.id().as_str(), "*"].map(|pattern| Right::Tools(pattern.into()));
+        let is_owner = tool.point.as_ref().is_some_and(|point| point.owner == *self.plugin.id());
+        if is_owner || covering.iter().any(|right| self.plugin.holds(right)) {
+            return Ok(());
+        }
+        self.require(covering.iter().find(|right| self.plugin.asked.contains(right)).unwrap_or(&covering[0]))
     }
 
     pub fn read_folder(&self, folder: &Folder) -> Result<(), Denial> {

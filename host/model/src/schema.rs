@@ -51,6 +51,19 @@ impl Schema {
         self.0.iter_errors(value).take(MAX_VIOLATIONS).map(Violation::from).collect()
     }
 
+    pub(crate) fn admits(&self, value: &Value) -> bool {
+        self.0.is_valid(value)
+    }
+
+    /// Like [`Self::check`], but quotes nothing of `value`, which may hold secrets.
+    pub(crate) fn check_masked(&self, value: &Value) -> Result<(), Violation> {
+        let masked = |e: ValidationError<'_>| Violation {
+            pointer: e.instance_path().to_string(),
+            message: e.masked().to_string(),
+        };
+        self.0.validate(value).map_err(masked)
+    }
+
     /// Checks `value`, and says what is wrong in one line.
     pub fn check(&self, value: &Value) -> Result<(), String> {
         let violations = self.violations(value);

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use serde_json::{Map, Value, json};
 
 use crate::{
-    Caller, Diagnostic, Effect, Plugin, PointId, Schema, Source,
+    Caller, Denial, Diagnostic, Effect, Plugin, PointId, Schema, Source,
     manifest::ToolDeclaration,
     schema::{plain_object, with_object_properties},
 };
@@ -99,7 +99,22 @@ impl Tool {
     }
 
     pub fn is_open_to(&self, caller: &Caller) -> bool {
-        self.effect <= caller.ceiling
+        self.effect <= caller.ceiling && caller.plugin.as_ref().is_none_or(|own| own == self.plugin.id())
+    }
+
+    /// Like [`Self::is_open_to`], with the reason.
+    pub fn admits(&self, caller: &Caller) -> Result<(), Denial> {
+        let (right, reason) = match &caller.plugin {
+            _ if self.is_open_to(caller) => return Ok(()),
+            Some(own) if own != self.plugin.id() => {
+                (format!("plugin:{}", self.plugin.id()), format!("the token is limited to {own}"))
+            }
+            _ => (
+                "write".into(),
+                format!("{} changes things, and the caller is limited to readonly tools", self.wire_name),
+            ),
+        };
+        Err(Denial { right, reason })
     }
 
     /// How far its effect can be relied on.

@@ -7,13 +7,15 @@ use mortise_model::{
     Caller, Choices, Conditions, Diagnostic, Digest, Effect, Location, Package, Plugin, Registry, Rights, Source,
     Status, resolve,
 };
-use mortise_sandbox::{Invocation, Sandbox, SandboxError};
+use mortise_sandbox::{Sandbox, SandboxError};
 use tokio::time::Instant;
 
 use crate::{
     Config, Error, Runtime,
+    admission::Lane,
+    contributed_files,
+    launch::Launch,
     loading::{Reader, Scan},
-    services::CallServices,
 };
 
 /// Loads the plugins at `path` beside those of `config`, and returns each with all of its problems.
@@ -21,7 +23,7 @@ use crate::{
 /// It compiles and links their components but runs nothing, and it neither reads nor writes the data folder.
 pub async fn check(path: &Path, config: &Config) -> Result<Vec<(Arc<Plugin>, Vec<Diagnostic>)>, Error> {
     let roots: Vec<_> = [path.to_owned()].into_iter().chain(config.plugins.iter().cloned()).collect();
-    let reader = Reader::new(&roots, config.bundled, None, config.data.canonicalize().into_iter().collect())?;
+    let reader = Reader::new(&roots, config, None, config.data.canonicalize().into_iter().collect())?;
     let mut scan = reader.scan(&Scan::default());
     let subjects = reader.locations_under(0);
     if subjects.is_empty() {
@@ -34,8 +36,7 @@ pub async fn check(path: &Path, config: &Config) -> Result<Vec<(Arc<Plugin>, Vec
     let packages = || scan.values().map(|loaded| loaded.package.clone());
     let approved = packages().map(|package| (package.id().clone(), package.asked_rights())).collect();
     let choices = Choices { approved, ..Choices::default() };
-    let conditions =
-        Conditions { choices: &choices, previous: &Registry::default(), name_length: config.limits.name_length };
+    let conditions = Conditions { choices: &choices, previous: &Registry::default(), policy: &config.policy() };
     let registry = resolve(packages(), conditions);
 
     let sandbox = Sandbox::new(&config.limits, 1, Egress::default())?;
@@ -47,6 +48,9 @@ pub async fn check(path: &Path, config: &Config) -> Result<Vec<(Arc<Plugin>, Vec
             && component.program(&sandbox).await.is_err()
         {
             problems.extend(component.problem(package));
+        }
+        if plugin.is_active() {
+            problems.extend(contributed_files::missing(&registry, package, &scan[&package.location].files));
         }
         problems.sort();
         report.push((plugin.clone(), problems));
@@ -60,18 +64,19 @@ impl Runtime {
         let program = self.sandbox().prepare(Digest::of(component), None, || Ok(component.into()))?;
         let manifest = Source::new("", r#"{"id": "unbuilt", "version": "0.0.0"}"#);
         let package = Arc::new(Package::read(Location::Folder("".into()), manifest));
-        let plugin = Plugin { package, status: Status::Active, enabled: true, asked: [].into(), granted: [].into() };
+        let plugin = Plugin {
+            package,
+            status: Status::Active,
+            enabled: true,
+            asked: [].into(),
+            granted: [].into(),
+            settings: Default::default(),
+        };
         let rights = Rights { plugin: Arc::new(plugin), effect: Effect::Readonly };
-        let services = Box::new(CallServices {
-            runtime: self.clone(),
-            snapshot: Arc::default(),
-            rights: rights.clone(),
-            caller: Caller::user("build"),
-            source: "describe".into(),
-            progress: None,
-        });
-        let invocation =
-            Invocation { rights, services, deadline: Instant::now() + self.limits().time(), permit: Box::new(()) };
+        let (runtime, caller, source) = (self.clone(), Caller::user("build"), "describe".into());
+        let launch =
+            Launch { runtime, snapshot: Arc::default(), rights, caller, lane: Lane::TOOL, source, progress: None };
+        let invocation = launch.into_invocation((Box::new(()), Instant::now() + self.limits().time()));
         let outcome = self.sandbox().describe(&program, invocation).await;
         Ok(outcome.result.map_err(|fault| SandboxError(fault.to_string()))?)
     }

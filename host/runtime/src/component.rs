@@ -4,7 +4,7 @@ use std::{
 };
 
 use mortise_model::{Diagnostic, Digest, Package};
-use mortise_sandbox::{CodeCache, Program, Sandbox, SandboxError};
+use mortise_sandbox::{CodeCache, Exports, Program, Sandbox, SandboxError};
 
 /// Where a component's bytes were read from.
 pub(crate) enum Origin {
@@ -15,6 +15,7 @@ pub(crate) enum Origin {
 /// A component that is compiled when it is first needed, and then only once.
 pub(crate) struct Component {
     pub digest: Digest,
+    pub exports: Exports,
     origin: Origin,
     cache: Option<CodeCache>,
     program: OnceLock<Result<Program, SandboxError>>,
@@ -23,8 +24,8 @@ pub(crate) struct Component {
 }
 
 impl Component {
-    pub fn new(digest: Digest, origin: Origin, cache: Option<CodeCache>) -> Self {
-        Self { digest, origin, cache, program: OnceLock::new(), waiting: Default::default() }
+    pub fn new(digest: Digest, exports: Exports, origin: Origin, cache: Option<CodeCache>) -> Self {
+        Self { digest, exports, origin, cache, program: OnceLock::new(), waiting: Default::default() }
     }
 
     pub fn is_compiled(&self) -> bool {

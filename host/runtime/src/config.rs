@@ -1,10 +1,12 @@
-use std::path::PathBuf;
+use std::{collections::HashMap, path::PathBuf, sync::Arc};
 
 use include_dir::Dir;
-use mortise_model::{Limits, PluginId};
+use mortise_model::{HostPolicy, Limits, PluginId, PointId};
+
+use crate::{Importer, Satellite};
 
 /// How to start a [`Runtime`](crate::Runtime).
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Config {
     /// The folder for the database and the code cache. It is created if need be.
     pub data: PathBuf,
@@ -14,6 +16,14 @@ pub struct Config {
     pub plugins: Vec<PathBuf>,
     /// A folder of plugins inside the program. They are approved in advance, and their ids are reserved.
     pub bundled: Option<&'static Dir<'static>>,
+    /// Loads folders that have no `manifest.json`.
+    pub importer: Option<Arc<dyn Importer>>,
+    /// Points that the application reads too, which therefore stay open while their owners are disabled.
+    pub standing_points: Vec<PointId>,
+    /// The application's own satellites, by name.
+    pub satellites: HashMap<String, Arc<dyn Satellite>>,
+    /// Encrypts secrets, instead of the generated `secret-key` in `data`. It should be long and random.
+    pub secret_key: Option<String>,
     /// Approves what these plugins ask for at start.
     pub grants: Vec<PluginId>,
     pub limits: Limits,
@@ -28,9 +38,21 @@ impl Config {
             database: None,
             plugins: Vec::new(),
             bundled: None,
+            importer: None,
+            standing_points: Vec::new(),
+            satellites: HashMap::new(),
+            secret_key: None,
             grants: Vec::new(),
             limits: Limits::default(),
             watch: true,
+        }
+    }
+
+    pub(crate) fn policy(&self) -> HostPolicy {
+        HostPolicy {
+            name_length: self.limits.name_length,
+            standing_points: self.standing_points.clone(),
+            satellites: self.satellites.keys().cloned().collect(),
         }
     }
 }

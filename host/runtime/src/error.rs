@@ -1,6 +1,6 @@
 use std::{io, path::PathBuf};
 
-use mortise_model::{PluginId, Right};
+use mortise_model::{InvalidValue, PluginId, Right};
 use mortise_sandbox::SandboxError;
 use mortise_store::StoreError;
 
@@ -11,7 +11,9 @@ pub enum Error {
     DataFolder(PathBuf, io::Error),
     #[error("cannot read plugins from {0}: {1}")]
     PluginFolder(PathBuf, io::Error),
-    #[error("there is no plugin in {0}: neither it nor a folder directly inside it has a manifest.json")]
+    #[error(
+        "there is no plugin in {0}: neither it nor a folder directly inside it has a manifest.json or is in another format that Mortise reads"
+    )]
     NoPlugins(PathBuf),
     #[error("there is no plugin {0:?}")]
     UnknownPlugin(String),
@@ -19,6 +21,8 @@ pub enum Error {
     NotAsked(PluginId, Right),
     #[error("{0} is bundled, so its rights are approved in advance; disable it instead")]
     Bundled(PluginId),
+    #[error(transparent)]
+    Invalid(#[from] InvalidValue),
     #[error(transparent)]
     Store(#[from] StoreError),
     #[error(transparent)]

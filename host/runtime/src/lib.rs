@@ -11,24 +11,41 @@
 //! ```
 
 mod admission;
+mod approvals;
 mod authoring;
 mod component;
 mod config;
+mod contributed_files;
 mod error;
+mod files;
+mod handler;
+mod keys;
+mod launch;
 mod loading;
 mod log;
 mod pipeline;
 mod runtime;
+mod satellite;
 mod services;
 mod snapshot;
+mod tokens;
+mod vault;
 
+pub use approvals::{Approval, Approvals};
 pub use authoring::check;
 pub use config::Config;
 pub use error::Error;
-pub use loading::decode_text;
+use files::Files;
+pub use files::decode_text;
+pub use handler::HandlerError;
+pub use keys::{random_key, stored_key};
+pub use loading::{Imported, ImportedFolder, Importer};
 pub use log::LogLine;
 pub use mortise_model as model;
 pub use mortise_sandbox::{Level, Progress};
+pub use mortise_store::Token;
 pub use pipeline::{Call, UnknownTool};
 pub use runtime::Runtime;
+pub use satellite::{Row, Satellite};
 pub use snapshot::Snapshot;
+pub use vault::Vault;

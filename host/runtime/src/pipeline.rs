@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use mortise_model::{Caller, Denial, Rights, Tool, ToolResult};
-use mortise_sandbox::{Invocation, Progress};
+use mortise_sandbox::Progress;
 use serde_json::{Value, json};
-use tokio::{sync::mpsc, time::Instant};
+use tokio::sync::mpsc;
 
-use crate::{Runtime, Snapshot, services::CallServices};
+use crate::{Runtime, Snapshot, admission::Lane, launch::Launch};
 
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
@@ -19,6 +19,7 @@ pub struct Call {
     snapshot: Arc<Snapshot>,
     tool: Arc<Tool>,
     caller: Caller,
+    lane: Lane,
     progress: Option<mpsc::Sender<Progress>>,
 }
 
@@ -33,13 +34,23 @@ impl Runtime {
         let snapshot = self.snapshot();
         let registry = &snapshot.registry;
         let tool = registry.tool(name).ok_or_else(|| UnknownTool(registry.explain_unknown_tool(name)))?.clone();
-        Ok(Call { runtime: self.clone(), snapshot, tool, caller: caller.clone(), progress: None })
+        Ok(Call { runtime: self.clone(), snapshot, tool, caller: caller.clone(), lane: Lane::TOOL, progress: None })
     }
 }
 
 impl Call {
     pub fn tool(&self) -> &Tool {
         &self.tool
+    }
+
+    pub(crate) fn in_lane(self, lane: Lane) -> Self {
+        Self { lane, ..self }
+    }
+
+    pub(crate) fn validate(&self, arguments: &Value) -> Result<(), String> {
+        let checked =
+            if arguments.is_object() { self.tool.spec.input.check(arguments) } else { Err("not an object".into()) };
+        checked.map_err(|cause| format!("invalid arguments for {}: {cause}", self.tool.wire_name))
     }
 
     /// The guest's progress reports. The channel closes when the call ends.
@@ -74,39 +85,19 @@ impl Call {
     }
 
     async fn execute(self, arguments: Value, denials: &mut Vec<Denial>) -> Result<(String, Value), String> {
-        let Self { runtime, snapshot, tool, caller, progress } = self;
-        let (plugin, name) = (tool.plugin.id(), &tool.wire_name);
-        if !tool.is_open_to(&caller) {
-            let reason = format!("{name} changes things, and the caller is limited to readonly tools");
-            return Err(Denial { right: "write".into(), reason }.to_string());
-        }
-        let checked =
-            if arguments.is_object() { tool.spec.input.check(&arguments) } else { Err("not an object".into()) };
-        checked.map_err(|cause| format!("invalid arguments for {name}: {cause}"))?;
+        self.tool.admits(&self.caller).map_err(|denial| denial.to_string())?;
+        self.validate(&arguments)?;
         let arguments = serde_json::to_string(&{ arguments }).expect("a JSON value serialises");
 
-        // Compiling is the host's work, so it is not on the guest's clock and holds no slot.
-        let component = &snapshot.components[plugin];
-        let program = component.program(runtime.sandbox()).await;
-        let program = program.map_err(|error| format!("the component of {plugin} cannot run: {error}"))?;
-
-        let (limits, now) = (runtime.limits(), Instant::now());
-        let admitted_by = now + limits.queue().min(limits.time());
-        let own_slot = snapshot.activity[plugin].gate.enter(admitted_by).await.map_err(|busy| busy.to_string())?;
-        let host_slot = runtime.gate().enter(admitted_by).await.map_err(|busy| busy.to_string())?;
-
-        let rights = Rights { plugin: tool.plugin.clone(), effect: tool.effect };
-        let services = CallServices {
-            runtime: runtime.clone(),
-            snapshot: snapshot.clone(),
-            rights: rights.clone(),
-            caller,
-            source: tool.name().into(),
-            progress,
-        };
-        let permit = Box::new((own_slot, host_slot));
-        let invocation = Invocation { rights, services: Box::new(services), deadline: now + limits.time(), permit };
-        let outcome = runtime.sandbox().call_tool(program, invocation, tool.name().into(), arguments).await;
+        let Self { runtime, snapshot, tool, caller, lane, progress } = self;
+        let (name, rights) = (&tool.wire_name, Rights { plugin: tool.plugin.clone(), effect: tool.effect });
+        let program = snapshot.program(&runtime, &rights).await.map_err(|error| error.to_string())?;
+        let source = tool.name().into();
+        let launch =
+            Launch { runtime: runtime.clone(), snapshot: snapshot.clone(), rights, caller, lane, source, progress };
+        let admitted = launch.admit(runtime.limits().time_ms).await.map_err(|busy| busy.to_string())?;
+        let outcome =
+            runtime.sandbox().call_tool(program, launch.into_invocation(admitted), tool.name().into(), arguments).await;
         *denials = outcome.denials;
 
         let text = outcome.result.map_err(|fault| fault.to_string())??;

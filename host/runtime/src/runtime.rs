@@ -1,16 +1,23 @@
-use std::{collections::BTreeSet, fs, io, path::Path, sync::Arc};
+use std::{
+    collections::{BTreeSet, HashMap},
+    fs, io,
+    path::Path,
+    sync::Arc,
+};
 
 use mortise_egress::Egress;
 use mortise_model::{Limits, Plugin, Right};
 use mortise_sandbox::{CodeCache, Sandbox};
 use mortise_store::Store;
+use serde_json::{Map, Value};
 use tokio::sync::watch;
 use tokio_util::task::AbortOnDropHandle;
 
 use crate::{
-    Config, Error, Snapshot,
-    admission::Gate,
+    Approvals, Config, Error, Satellite, Snapshot, Vault,
+    admission::{Gate, LANES},
     loading::{Reader, Reconciler, follow_changes},
+    stored_key,
 };
 
 /// A running host. Clones share it, and it stops when the last one is dropped.
@@ -22,6 +29,8 @@ struct Shared {
     store: Store,
     sandbox: Arc<Sandbox>,
     gate: Gate,
+    approvals: Approvals,
+    satellites: HashMap<String, Arc<dyn Satellite>>,
     reconciler: Arc<Reconciler>,
     _follower: Option<AbortOnDropHandle<()>>,
 }
@@ -34,7 +43,7 @@ impl Runtime {
         let limits = config.limits.clone();
         let building = tokio::task::spawn_blocking({
             let limits = limits.clone();
-            move || Sandbox::new(&limits, limits.concurrency, Egress::default())
+            move || Sandbox::new(&limits, limits.concurrency * LANES, Egress::default())
         });
         let store = {
             let _lock = lock(&config.data).map_err(unusable)?;
@@ -47,14 +56,25 @@ impl Runtime {
 
         let private = [config.data.as_path(), store.file()].map(Path::canonicalize);
         let private = private.into_iter().collect::<io::Result<_>>().map_err(unusable)?;
-        let reader = Reader::new(&config.plugins, config.bundled, Some(cache.clone()), private)?;
-        let reconciler = Reconciler::start(reader, store.clone(), sandbox.clone(), &config).await?;
+        let reader = Reader::new(&config.plugins, &config, Some(cache.clone()), private)?;
+        let key =
+            config.secret_key.clone().map_or_else(|| stored_key(&config.data, "secret-key"), Ok).map_err(unusable)?;
+        let reconciler = Reconciler::start(reader, store.clone(), Vault::new(&key), sandbox.clone(), &config).await?;
         let follower = config.watch.then(|| {
             tokio::task::spawn_blocking(move || cache.prune());
             AbortOnDropHandle::new(tokio::spawn(follow_changes(reconciler.clone())))
         });
         let gate = Gate::for_host(&limits);
-        Ok(Self(Arc::new(Shared { limits, store, sandbox, gate, reconciler, _follower: follower })))
+        Ok(Self(Arc::new(Shared {
+            limits,
+            store,
+            sandbox,
+            gate,
+            approvals: Approvals::default(),
+            satellites: config.satellites,
+            reconciler,
+            _follower: follower,
+        })))
     }
 
     pub fn snapshot(&self) -> Arc<Snapshot> {
@@ -88,11 +108,37 @@ impl Runtime {
         if plugin.package.is_bundled() {
             return Err(Error::Bundled(plugin.id().clone()));
         }
-        if let Some(extra) = rights.difference(&plugin.asked).next() {
+        if let Some(extra) = rights.iter().find(|right| !plugin.can_be_granted(right)) {
             return Err(Error::NotAsked(plugin.id().clone(), extra.clone()));
         }
         self.0.store.set_approved(plugin.id(), rights).await?;
         self.0.reconciler.apply_choices().await
+    }
+
+    /// What an operator has set for `plugin`, without the secrets.
+    pub async fn settings(&self, plugin: &Plugin) -> Map<String, Value> {
+        self.0.reconciler.stored_settings(plugin.id()).await.values
+    }
+
+    /// Replaces the settings. A secret that is left out is kept, and one that is null or empty is cleared.
+    pub async fn set_settings(&self, plugin: &Plugin, values: Map<String, Value>) -> Result<(), Error> {
+        self.0.reconciler.set_settings(plugin, values).await
+    }
+
+    pub fn approvals(&self) -> &Approvals {
+        &self.0.approvals
+    }
+
+    pub fn vault(&self) -> &Vault {
+        &self.0.reconciler.vault
+    }
+
+    pub(crate) fn satellite(&self, name: &str) -> Option<&dyn Satellite> {
+        self.0.satellites.get(name).map(Arc::as_ref)
+    }
+
+    pub(crate) fn reconciler(&self) -> &Reconciler {
+        &self.0.reconciler
     }
 
     pub(crate) fn store(&self) -> &Store {

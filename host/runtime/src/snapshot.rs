@@ -1,11 +1,20 @@
 use std::{
+    borrow::Cow,
     collections::{BTreeMap, HashMap},
+    io,
     sync::Arc,
 };
 
 use mortise_model::{Diagnostic, Location, Plugin, PluginId, Registry};
 
-use crate::{LogLine, admission::Gate, component::Component, log::PluginLog};
+use crate::{
+    Files, LogLine,
+    admission::Gate,
+    component::Component,
+    contributed_files,
+    log::PluginLog,
+    services::{Memo, Throttle},
+};
 
 /// One version of everything that the host serves. A call keeps the snapshot that it started on.
 #[derive(Default)]
@@ -13,6 +22,8 @@ pub struct Snapshot {
     pub registry: Registry,
     pub(crate) components: HashMap<PluginId, Arc<Component>>,
     pub(crate) activity: HashMap<PluginId, Arc<Activity>>,
+    pub(crate) files: HashMap<PluginId, Files>,
+    pub(crate) memos: HashMap<PluginId, Memo>,
     /// Why the files now in these folders are not the version being served.
     pub(crate) refused_edits: BTreeMap<Location, Vec<Diagnostic>>,
 }
@@ -21,6 +32,7 @@ pub struct Snapshot {
 pub(crate) struct Activity {
     pub gate: Gate,
     pub log: PluginLog,
+    pub throttle: Throttle,
 }
 
 impl Snapshot {
@@ -37,7 +49,22 @@ impl Snapshot {
         }
         let component = self.components.get(plugin.id()).filter(|_| plugin.is_active());
         let own = self.registry.problems_at(&package.location).iter().cloned();
-        own.chain(component.and_then(|component| component.problem(package))).collect()
+        let files = self.files.get(plugin.id()).filter(|_| plugin.is_active());
+        let missing = files.into_iter().flat_map(|files| contributed_files::missing(&self.registry, package, files));
+        own.chain(component.and_then(|component| component.problem(package))).chain(missing).collect()
+    }
+
+    /// Whether the plugin is enabled and loaded, and its component has not turned out to be unusable.
+    pub fn is_healthy(&self, plugin: &Plugin) -> bool {
+        plugin.is_active()
+            && self.components.get(plugin.id()).is_none_or(|found| found.problem(&plugin.package).is_none())
+    }
+
+    /// A file in the folder that an active plugin's `routes.files` names. It blocks.
+    pub fn static_file(&self, plugin: &Plugin, path: &str) -> io::Result<Cow<'static, [u8]>> {
+        let (folder, path) = (plugin.package.manifest.routes.files.as_deref(), Files::normalise(path)?);
+        let folder = folder.filter(|_| Files::is_visible(&path)).ok_or(io::ErrorKind::NotFound)?;
+        self.files[plugin.id()].serve(&Files::normalise(folder)?.join(path))
     }
 
     /// The plugin's most recent log lines, oldest first.

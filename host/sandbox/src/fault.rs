@@ -4,8 +4,8 @@ use wasmtime::Trap;
 /// Why the host ended a call. Each message names the limit or the cause.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Fault {
-    #[error("timed out: the call ran past the limit time-ms ({0})")]
-    Time(usize),
+    #[error("timed out: the call ran past the limit {0} ({1})")]
+    Time(&'static str, usize),
     #[error("out of memory: the call needs more than the limit memory-bytes ({0})")]
     Memory(usize),
     #[error("too much output: the tool returned or passed on more than the limit output-bytes ({0})")]

@@ -1,7 +1,11 @@
 //! The host side of `wit/plugin.wit`.
 
-use mortise::plugin::{context, contributions, log, progress, storage, types};
-use mortise_model::Effect;
+use std::time::Duration;
+
+use mortise::plugin::{
+    catalogue, context, contributions, log, memo, progress, satellites, settings, storage, throttle, types,
+};
+use mortise_model::{Contribution, Effect, Right};
 use tokio::time::Instant;
 
 use crate::{Level, Progress, ServiceError, instance::Guest};
@@ -9,7 +13,14 @@ use crate::{Level, Progress, ServiceError, instance::Guest};
 wasmtime::component::bindgen!({
     path: "../../wit",
     world: "imports",
-    imports: { "mortise:plugin/storage": async, "mortise:plugin/log": trappable },
+    imports: {
+        "mortise:plugin/storage": async,
+        "mortise:plugin/contributions.file": async,
+        "mortise:plugin/contributions.files": async,
+        "mortise:plugin/satellites.scan": async,
+        "mortise:plugin/catalogue.call": async,
+        "mortise:plugin/log": trappable,
+    },
 });
 
 const PROGRESS_MESSAGE_BYTES: usize = 1 << 10;
@@ -59,13 +70,81 @@ impl storage::Host for Guest {
 }
 
 impl contributions::Host for Guest {
-    fn read(&mut self, point: String) -> Answer<Vec<contributions::Contribution>> {
-        let lower = |accepted: &mortise_model::Contribution| contributions::Contribution {
+    fn read(&mut self, point: String, start: u32, count: u32) -> Answer<Vec<contributions::Contribution>> {
+        let lower = |accepted: &Contribution| contributions::Contribution {
             contributor: accepted.contributor.to_string(),
             data: accepted.spec.json.clone(),
+            approved: accepted.approved,
         };
-        let result = self.call.services.contributions(&point).map(|accepted| accepted.iter().map(lower).collect());
+        let asked = |all: &[Contribution]| all.iter().skip(start as usize).take(count as usize).map(lower).collect();
+        let result = self.call.services.accepted(&point).map(asked);
         self.answer(result)
+    }
+
+    async fn file(&mut self, point: String, index: u32, path: String) -> Answer<Vec<u8>> {
+        let result = self.call.services.file(&point, index as usize, path).await;
+        self.answer(result)
+    }
+
+    async fn files(&mut self, point: String, index: u32) -> Answer<Vec<String>> {
+        let result = self.call.services.files(&point, index as usize).await;
+        self.answer(result)
+    }
+}
+
+impl memo::Host for Guest {
+    fn get(&mut self, key: String) -> Option<Vec<u8>> {
+        self.call.services.recall(&key)
+    }
+
+    fn set(&mut self, key: String, value: Vec<u8>) -> Answer<()> {
+        let result = self.call.services.remember(key, value);
+        self.answer(result)
+    }
+}
+
+impl throttle::Host for Guest {
+    fn admit(&mut self, key: String, limit: u32, window_ms: u32) -> Answer<Option<u32>> {
+        let result = self.call.services.admit(key, limit, Duration::from_millis(window_ms.into()));
+        Ok(self.answer(result)?.map(|wait| wait.as_millis() as u32))
+    }
+}
+
+impl settings::Host for Guest {
+    fn read(&mut self) -> String {
+        self.call.rights.plugin.settings.for_guest()
+    }
+}
+
+impl satellites::Host for Guest {
+    fn granted(&mut self) -> Vec<String> {
+        let granted = self.call.rights.plugin.granted.iter();
+        granted.filter_map(|right| if let Right::Satellite(name) = right { Some(name.clone()) } else { None }).collect()
+    }
+
+    async fn scan(&mut self, name: String, after: Option<(String, String)>) -> Answer<Vec<satellites::Row>> {
+        let result =
+            self.call.services.rows(&name, after.as_ref().map(|(user, id)| (user.as_str(), id.as_str()))).await;
+        self.answer(result)
+    }
+}
+
+impl catalogue::Host for Guest {
+    fn tools(&mut self) -> Vec<String> {
+        self.call.services.tools()
+    }
+
+    fn describe(&mut self, name: String) -> Option<String> {
+        self.call.services.describe(&name)
+    }
+
+    fn request_approval(&mut self, name: String, arguments: String) -> Answer<String> {
+        let result = self.call.services.request_approval(&name, &arguments);
+        self.answer(result)
+    }
+
+    async fn call(&mut self, requests: Vec<catalogue::Request>) -> Vec<String> {
+        self.call.services.call(requests).await
     }
 }
 
@@ -75,7 +154,15 @@ impl context::Host for Guest {
     }
 
     fn user(&mut self) -> String {
-        self.call.services.user().into()
+        self.call.services.caller().user.to_string()
+    }
+
+    fn administrator(&mut self) -> bool {
+        self.call.services.caller().administrator
+    }
+
+    fn calling_plugin(&mut self) -> Option<String> {
+        self.call.services.caller().plugin.as_ref().map(ToString::to_string)
     }
 
     fn readonly(&mut self) -> bool {

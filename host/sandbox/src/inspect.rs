@@ -3,12 +3,14 @@ use wasmparser::{Encoding, Parser, Payload, Validator, WasmFeatures};
 use crate::SandboxError;
 
 pub(crate) const TOOLS: &str = "mortise:plugin/tools@0.1.0";
+pub(crate) const HANDLER: &str = "wasi:http/incoming-handler@0.2.12";
 pub(crate) const DECLARATIONS: &str = "mortise:plugin/declarations@0.1.0";
 
 /// Which of the optional interfaces a component exports.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Exports {
     pub tools: bool,
+    pub handler: bool,
 }
 
 /// Checks that `bytes` are a whole, well-formed component. It skips function bodies, so it is quick at any size.
@@ -30,7 +32,9 @@ pub fn inspect(bytes: &[u8]) -> Result<Exports, SandboxError> {
             Payload::End(_) => depth -= 1,
             Payload::ComponentExportSection(section) if depth == 1 => {
                 for export in section {
-                    exports.tools |= is_compatible(export.map_err(invalid)?.name.name, TOOLS);
+                    let name = export.map_err(invalid)?.name.name;
+                    exports.tools |= is_compatible(name, TOOLS);
+                    exports.handler |= is_compatible(name, HANDLER);
                 }
             }
             _ => {}

@@ -107,9 +107,9 @@ impl Sandbox {
         arguments: String,
     ) -> Outcome<Result<String, String>> {
         let export = program.call;
-        self.run(program, invocation, move |store, instance| {
+        self.run(program, invocation, self.tool_time_out(), move |store, instance| {
             Box::pin(async move {
-                let call = instance.get_typed_func(&mut *store, exported(export, "tools")?)?;
+                let call = instance.get_typed_func(&mut *store, exported(export, "mortise:plugin/tools")?)?;
                 let (result,) = call.call_async(store, (name, arguments)).await?;
                 Ok(result)
             })
@@ -120,9 +120,10 @@ impl Sandbox {
     /// Asks a component for the JSON declarations of its tools.
     pub async fn describe(&self, program: &Program, invocation: Invocation) -> Outcome<String> {
         let export = program.describe;
-        self.run(program, invocation, move |store, instance| {
+        self.run(program, invocation, self.tool_time_out(), move |store, instance| {
             Box::pin(async move {
-                let describe = instance.get_typed_func(&mut *store, exported(export, "declarations")?)?;
+                let describe =
+                    instance.get_typed_func(&mut *store, exported(export, "mortise:plugin/declarations")?)?;
                 let (json,) = describe.call_async(store, ()).await?;
                 Ok(json)
             })
@@ -130,10 +131,15 @@ impl Sandbox {
         .await
     }
 
-    async fn run<T: Send + 'static>(
+    fn tool_time_out(&self) -> Fault {
+        Fault::Time("time-ms", self.limits.time_ms)
+    }
+
+    pub(crate) async fn run<T: Send + 'static>(
         &self,
         program: &Program,
         invocation: Invocation,
+        time_out: Fault,
         enter: impl FnOnce(&mut Store<Guest>, Instance) -> BoxFuture<'_, wasmtime::Result<T>> + Send + 'static,
     ) -> Outcome<T> {
         let Invocation { rights, services, deadline, permit } = invocation;
@@ -156,7 +162,7 @@ impl Sandbox {
         let last_words = call.journal.lock().finish(&*call.services);
         let result = match finished {
             Ok(result) if Instant::now() < deadline => result.map_err(|e| Fault::of(&e, &self.limits, &last_words)),
-            _ => Err(Fault::Time(self.limits.time_ms)),
+            _ => Err(time_out),
         };
         let denials = std::mem::take(&mut *call.denials.lock());
         Outcome { result, denials }
@@ -185,6 +191,9 @@ impl Sandbox {
     }
 }
 
-fn exported(export: Option<ComponentExportIndex>, interface: &str) -> wasmtime::Result<ComponentExportIndex> {
-    export.ok_or_else(|| wasmtime::Error::msg(format!("the component does not export mortise:plugin/{interface}")))
+pub(crate) fn exported(
+    export: Option<ComponentExportIndex>,
+    interface: &str,
+) -> wasmtime::Result<ComponentExportIndex> {
+    export.ok_or_else(|| wasmtime::Error::msg(format!("the component does not export {interface}")))
 }

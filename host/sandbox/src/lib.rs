@@ -7,6 +7,7 @@ mod engine;
 mod fault;
 mod folders;
 mod imports;
+mod incoming;
 mod inspect;
 mod instance;
 mod memory;
@@ -22,4 +23,7 @@ pub use fault::Fault;
 pub use inspect::{Exports, inspect};
 pub use instance::{Invocation, Outcome};
 pub use program::Program;
-pub use services::{Level, Progress, ServiceError, Services};
+pub use services::{
+    Catalogue, Context, Contributions, Level, NestedCall, Progress, Row, Satellites, Scratch, ServiceError, Services,
+    Storage,
+};

@@ -5,15 +5,17 @@ use wasmtime::component::{Component, ComponentExportIndex, InstancePre};
 
 use crate::{
     CodeCache, Sandbox, SandboxError,
-    inspect::{DECLARATIONS, TOOLS},
+    inspect::{DECLARATIONS, HANDLER, TOOLS},
     instance::Guest,
     scheduler::lower_priority,
 };
 
 /// A compiled and linked component, ready to be instantiated.
+#[derive(Clone)]
 pub struct Program {
     pub(crate) linked: InstancePre<Guest>,
     pub(crate) call: Option<ComponentExportIndex>,
+    pub(crate) handle: Option<ComponentExportIndex>,
     pub(crate) describe: Option<ComponentExportIndex>,
 }
 
@@ -42,6 +44,7 @@ impl Sandbox {
             |interface, name| component.get_export_index(Some(&component.get_export_index(None, interface)?), name);
         Ok(Program {
             call: function(TOOLS, "call"),
+            handle: function(HANDLER, "handle"),
             describe: function(DECLARATIONS, "describe"),
             linked: self.linker.instantiate_pre(&component)?,
         })

@@ -1,10 +1,27 @@
+//! What a guest reaches through its imports. Each call has its own services, which answer within its rights.
+
+use std::time::Duration;
+
 use async_trait::async_trait;
-use mortise_model::{Contribution, Denial};
+use mortise_model::{Caller, Contribution, Denial};
 use serde::Serialize;
 
-/// What a guest reaches through its imports. Each call has its own, which answers within that call's rights.
+pub use crate::imports::mortise::plugin::{catalogue::Request as NestedCall, satellites::Row};
+
+pub trait Services: Context + Storage + Contributions + Scratch + Satellites + Catalogue + Send + Sync {}
+
+impl<T: Context + Storage + Contributions + Scratch + Satellites + Catalogue + Send + Sync> Services for T {}
+
+pub trait Context {
+    fn caller(&self) -> &Caller;
+
+    fn log(&self, level: Level, line: &str);
+
+    fn progress(&self, progress: Progress);
+}
+
 #[async_trait]
-pub trait Services: Send + Sync {
+pub trait Storage {
     async fn get(&self, key: String) -> Result<Option<Vec<u8>>, ServiceError>;
 
     async fn scan(&self, prefix: String, after: Option<String>) -> Result<Vec<(String, Vec<u8>)>, ServiceError>;
@@ -16,14 +33,40 @@ pub trait Services: Send + Sync {
         value: Option<Vec<u8>>,
         only_if: Option<Option<Vec<u8>>>,
     ) -> Result<bool, ServiceError>;
+}
 
-    fn contributions(&self, point: &str) -> Result<&[Contribution], ServiceError>;
+#[async_trait]
+pub trait Contributions {
+    fn accepted(&self, point: &str) -> Result<&[Contribution], ServiceError>;
 
-    fn user(&self) -> &str;
+    async fn file(&self, point: &str, index: usize, path: String) -> Result<Vec<u8>, ServiceError>;
 
-    fn log(&self, level: Level, line: &str);
+    async fn files(&self, point: &str, index: usize) -> Result<Vec<String>, ServiceError>;
+}
 
-    fn progress(&self, progress: Progress);
+/// The `memo` and `throttle` interfaces.
+pub trait Scratch {
+    fn recall(&self, key: &str) -> Option<Vec<u8>>;
+
+    fn remember(&self, key: String, value: Vec<u8>) -> Result<(), ServiceError>;
+
+    fn admit(&self, key: String, limit: u32, window: Duration) -> Result<Option<Duration>, ServiceError>;
+}
+
+#[async_trait]
+pub trait Satellites {
+    async fn rows(&self, name: &str, after: Option<(&str, &str)>) -> Result<Vec<Row>, ServiceError>;
+}
+
+#[async_trait]
+pub trait Catalogue {
+    fn tools(&self) -> Vec<String>;
+
+    fn describe(&self, name: &str) -> Option<String>;
+
+    fn request_approval(&self, name: &str, arguments: &str) -> Result<String, ServiceError>;
+
+    async fn call(&self, requests: Vec<NestedCall>) -> Vec<String>;
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -34,6 +77,12 @@ pub enum ServiceError {
     Limit(String),
     #[error("{0}")]
     Failed(String),
+}
+
+impl ServiceError {
+    pub fn failed(cause: impl ToString) -> Self {
+        Self::Failed(cause.to_string())
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

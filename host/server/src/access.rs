@@ -9,7 +9,10 @@ use axum::{
 use mortise_runtime::model::{Caller, Digest, Origin};
 use subtle::ConstantTimeEq;
 
-use crate::{problem::Problem, router::App};
+use crate::{
+    problem::Problem,
+    router::{App, Shared},
+};
 
 /// Who may use the HTTP routes.
 #[derive(Clone, Debug)]
@@ -44,23 +47,43 @@ impl Access {
         for origin in headers.get_all(header::ORIGIN) {
             let text = origin.to_str().unwrap_or_default();
             let own = text.split_once("://").is_some_and(|(_, site)| site.eq_ignore_ascii_case(authority.as_str()));
-            if !text.parse().is_ok_and(|origin| own || self.origins.contains(&origin)) {
+            // A sandboxed page has no origin to show. `identify` holds it to its plugin's token.
+            if !(text == "null" && is_open_to_pages(uri.path()))
+                && !text.parse().is_ok_and(|origin| own || self.origins.contains(&origin))
+            {
                 return Err(Problem::forbidden(format!("the Origin {text:?} is not allowed; see --allow-origin")));
             }
         }
         Ok(())
     }
+}
 
-    pub(crate) fn identify(&self, headers: &HeaderMap) -> Result<Caller, Problem> {
+pub(crate) fn is_open_to_pages(path: &str) -> bool {
+    path.starts_with("/plugins/")
+        || path == "/api/v1/tools"
+        || (path.starts_with("/api/v1/tools/") && path.ends_with("/call"))
+}
+
+impl Shared {
+    pub fn identify(&self, headers: &HeaderMap) -> Result<Caller, Problem> {
+        let unauthorized = |message: &str| Problem(StatusCode::UNAUTHORIZED, message.into());
         let credentials = headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
-        let message = match credentials.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")) {
-            Some((_, token)) if Digest::of(token.trim().as_bytes()).0.ct_eq(&self.token.0).into() => {
-                return Ok(Caller::administrator());
-            }
-            Some(_) => "the token is not valid",
-            None => "send `Authorization: Bearer TOKEN`; `mortise token` prints the administrator's",
+        let token =
+            (credentials.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).map(|(_, token)| token.trim()))
+                .ok_or_else(|| {
+                    unauthorized("send `Authorization: Bearer TOKEN`; `mortise token` prints the administrator's")
+                })?;
+        let caller = if Digest::of(token.as_bytes()).0.ct_eq(&self.access.token.0).into() {
+            Caller::administrator()
+        } else {
+            self.runtime.identify(token).ok_or_else(|| unauthorized("the token is not valid"))?
         };
-        Err(Problem(StatusCode::UNAUTHORIZED, message.into()))
+        if caller.plugin.is_none() && headers.get(header::ORIGIN).is_some_and(|origin| origin == "null") {
+            return Err(Problem::forbidden(
+                "the Origin \"null\" is allowed only with a token that is limited to a plugin",
+            ));
+        }
+        Ok(caller)
     }
 }
 
@@ -71,7 +94,7 @@ impl FromRequestParts<App> for Authenticated {
     type Rejection = Problem;
 
     async fn from_request_parts(request: &mut Parts, app: &App) -> Result<Self, Problem> {
-        app.access.identify(&request.headers).map(Self)
+        app.identify(&request.headers).map(Self)
     }
 }
 
@@ -82,7 +105,7 @@ impl FromRequestParts<App> for Administrator {
     type Rejection = Problem;
 
     async fn from_request_parts(request: &mut Parts, app: &App) -> Result<Self, Problem> {
-        let caller = app.access.identify(&request.headers)?;
+        let caller = app.identify(&request.headers)?;
         if caller.administrator { Ok(Self) } else { Err(Problem::forbidden("only an administrator may do this")) }
     }
 }

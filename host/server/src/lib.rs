@@ -4,16 +4,22 @@ mod access;
 mod api;
 mod body;
 mod mcp;
+mod pages;
 mod problem;
 mod router;
-mod token;
 
-use include_dir::{Dir, include_dir};
+use std::path::PathBuf;
 
 pub use access::Access;
+use include_dir::{Dir, include_dir};
 pub use mcp::serve_stdio;
+use mortise_runtime::Config;
 pub use router::router;
-pub use token::stored_token;
 
-/// The plugins that every Mortise has, for [`Config::bundled`](mortise_runtime::Config::bundled).
-pub static BUNDLED: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/bundled");
+static BUNDLED: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/bundled");
+
+/// The configuration that the `mortise` binary starts from, with the plugins that every Mortise has.
+pub fn standard_config(data: impl Into<PathBuf>) -> Config {
+    let skills = "mortise.agent/skills".parse().expect("it is a point id");
+    Config { bundled: Some(&BUNDLED), standing_points: vec![skills], ..Config::new(data) }
+}

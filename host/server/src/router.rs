@@ -3,16 +3,16 @@ use std::sync::Arc;
 use axum::{
     Json, Router,
     extract::{Request, State},
-    http::{HeaderValue, Method, StatusCode, Uri},
+    http::{HeaderValue, Method, StatusCode, Uri, request::Parts},
     middleware::map_request_with_state,
     routing::get,
 };
 use mortise_runtime::Runtime;
 use serde_json::json;
 use tokio_util::sync::CancellationToken;
-use tower_http::cors::{AllowHeaders, AllowMethods, Any, CorsLayer};
+use tower_http::cors::{AllowHeaders, AllowMethods, AllowOrigin, Any, CorsLayer};
 
-use crate::{Access, api, mcp, problem::Problem};
+use crate::{Access, access::is_open_to_pages, api, mcp, pages, problem::Problem};
 
 pub(crate) type App = Arc<Shared>;
 
@@ -25,26 +25,34 @@ pub(crate) struct Shared {
 
 /// Every HTTP route. Cancelling `shutdown` ends the streams that would otherwise stay open for ever.
 pub fn router(runtime: Runtime, access: Access, shutdown: CancellationToken) -> Router {
-    let origins: Vec<HeaderValue> =
-        access.origins.iter().filter_map(|origin| origin.to_string().parse().ok()).collect();
+    let cors = cors(&access);
+    let cross_site = !access.origins.is_empty();
     let app = Arc::new(Shared { runtime, access, shutdown, in_flight: mcp::InFlight::default() });
     let alive = get(async || Json(json!({ "status": "ok" })));
-    let mut router = Router::new()
+    // The layer costs time on every request, so `/mcp` has it only when some other site may call it.
+    let mcp = if cross_site { mcp::routes().layer(cors.clone()) } else { mcp::routes() };
+    Router::new()
         .route("/healthz", alive.clone())
         .route("/readyz", alive)
         .merge(api::routes())
-        .merge(mcp::routes())
+        .merge(pages::routes())
+        .layer(cors)
+        .merge(mcp)
         .fallback(async |uri: Uri| Problem::not_found(format!("there is no route {}", uri.path())))
         .method_not_allowed_fallback(async |method: Method| {
             Problem(StatusCode::METHOD_NOT_ALLOWED, format!("this route does not take {method}"))
         })
-        .layer(map_request_with_state(app.clone(), check_site));
-    if !origins.is_empty() {
-        let cors = CorsLayer::new().allow_origin(origins).expose_headers(Any);
-        router = router
-            .layer(cors.allow_methods(AllowMethods::mirror_request()).allow_headers(AllowHeaders::mirror_request()));
-    }
-    router.with_state(app)
+        .layer(map_request_with_state(app.clone(), check_site))
+        .with_state(app)
+}
+
+fn cors(access: &Access) -> CorsLayer {
+    let allowed: Vec<String> = access.origins.iter().map(ToString::to_string).collect();
+    let allows = move |origin: &HeaderValue, request: &Parts| {
+        allowed.iter().any(|allowed| origin == allowed) || (origin == "null" && is_open_to_pages(request.uri.path()))
+    };
+    let cors = CorsLayer::new().allow_origin(AllowOrigin::predicate(allows)).expose_headers(Any);
+    cors.allow_methods(AllowMethods::mirror_request()).allow_headers(AllowHeaders::mirror_request())
 }
 
 async fn check_site(State(app): State<App>, request: Request) -> Result<Request, Problem> {

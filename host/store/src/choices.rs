@@ -3,7 +3,7 @@
 use std::{collections::BTreeSet, str::FromStr};
 
 use mortise_model::{Choices, InvalidValue, PluginId, Right};
-use sqlx::{Any, Transaction};
+use sqlx::{Any, Transaction, any::AnyArguments, query::Query};
 
 use crate::{Store, StoreError, database::ORGANISATION};
 
@@ -39,9 +39,7 @@ impl Store {
         } else {
             "INSERT INTO disabled_plugins VALUES ($1, $2) ON CONFLICT DO NOTHING"
         };
-        let mut transaction = self.begin_change().await?;
-        sqlx::query(statement).bind(ORGANISATION).bind(plugin.as_str()).execute(&mut *transaction).await?;
-        Ok(transaction.commit().await?)
+        self.change(sqlx::query(statement).bind(ORGANISATION).bind(plugin.as_str())).await.map(drop)
     }
 
     /// Replaces what is approved for `plugin`.
@@ -63,6 +61,14 @@ impl Store {
         Ok(transaction.commit().await?)
     }
 
+    /// Makes a change of one statement, and says whether it touched a row.
+    pub(crate) async fn change(&self, statement: Query<'_, Any, AnyArguments>) -> Result<bool, StoreError> {
+        let mut transaction = self.begin_change().await?;
+        let done = statement.execute(&mut *transaction).await?;
+        transaction.commit().await?;
+        Ok(done.rows_affected() > 0)
+    }
+
     /// A transaction that advances the revision.
     pub(crate) async fn begin_change(&self) -> sqlx::Result<Transaction<'static, Any>> {
         let mut transaction = self.writer.begin().await?;
@@ -71,6 +77,6 @@ impl Store {
     }
 }
 
-fn decode<T: FromStr<Err = InvalidValue>>(text: &str) -> sqlx::Result<T> {
+pub(crate) fn decode<T: FromStr<Err = InvalidValue>>(text: &str) -> sqlx::Result<T> {
     text.parse().map_err(sqlx::Error::decode)
 }

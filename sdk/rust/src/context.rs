@@ -14,6 +14,16 @@ pub fn user() -> String {
     host::context::user()
 }
 
+/// Whether the caller may manage the host.
+pub fn is_administrator() -> bool {
+    host::context::administrator()
+}
+
+/// The plugin that the caller's token is limited to, if it is. A caller cannot forge it.
+pub fn calling_plugin() -> Option<String> {
+    host::context::calling_plugin()
+}
+
 /// Whether the host will refuse every write.
 pub fn is_readonly() -> bool {
     host::context::readonly()

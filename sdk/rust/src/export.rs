@@ -7,8 +7,33 @@ use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
 /// Exports the listed [`tool`](crate::tool) functions from the component. Use it once in a crate.
+///
+/// `export!(a, b; handler = f)` also exports `f` as the plugin's [HTTP handler](crate::serve).
 #[macro_export]
 macro_rules! export {
+    ($($tool:ty),* ; handler = $handler:path $(,)?) => {
+        $crate::export!($($tool),*);
+
+        #[cfg(not(target_arch = "wasm32"))]
+        const _: () = {
+            #[used]
+            static EXPORTED: $crate::serve::Handler = $handler;
+        };
+
+        #[cfg(target_arch = "wasm32")]
+        const _: () = {
+            use $crate::__private::wasip2;
+            struct Component;
+
+            impl wasip2::exports::http::incoming_handler::Guest for Component {
+                fn handle(request: wasip2::http::types::IncomingRequest, reply: wasip2::http::types::ResponseOutparam) {
+                    $crate::__private::handle(request, reply, $handler);
+                }
+            }
+
+            wasip2::http::proxy::export!(Component with_types_in wasip2);
+        };
+    };
     ($($tool:ty),* $(,)?) => {
         const _: () = {
             use $crate::__private as private;

@@ -87,12 +87,17 @@ pub struct Response {
 impl Response {
     /// A response for [`testing::serve_http`](crate::testing::serve_http) to return.
     pub fn new(status: u16, body: impl Into<Vec<u8>>) -> Self {
-        Self { status, headers: Vec::new(), body: Box::new(std::io::Cursor::new(body.into())) }
+        Self::streaming(status, std::io::Cursor::new(body.into()))
+    }
+
+    /// Like [`Self::new`], with a body that arrives in pieces or fails.
+    pub fn streaming(status: u16, body: impl Read + 'static) -> Self {
+        Self { status, headers: Vec::new(), body: Box::new(body) }
     }
 
     /// The first header of this name.
     pub fn header(&self, name: &str) -> Option<&str> {
-        self.headers.iter().find(|(found, _)| found.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
+        find_header(&self.headers, name)
     }
 
     /// Fails, with the start of the body, unless the status is 2xx.
@@ -127,4 +132,8 @@ impl Read for Response {
     fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
         self.body.read(buffer)
     }
+}
+
+pub(crate) fn find_header<'a>(headers: &'a [(String, String)], name: &str) -> Option<&'a str> {
+    headers.iter().find(|(found, _)| found.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
 }

@@ -36,10 +36,16 @@ pub mod files;
 mod host;
 pub mod http;
 pub mod log;
+pub mod memo;
+pub mod satellites;
+pub mod serve;
+pub mod settings;
 pub mod storage;
 pub mod system;
 #[cfg(not(target_arch = "wasm32"))]
 pub mod testing;
+pub mod throttle;
+pub mod tools;
 
 pub use error::{Error, Result};
 /// Lets a struct or enum be a tool's argument or result, by deriving its JSON form and its schema.
@@ -63,5 +69,5 @@ pub use serde_json::{self, Value, json};
 pub mod __private {
     pub use crate::export::*;
     #[cfg(target_arch = "wasm32")]
-    pub use crate::host::bindings;
+    pub use crate::host::{bindings, http::handle, wasip2};
 }

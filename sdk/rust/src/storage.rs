@@ -26,13 +26,17 @@ pub fn delete(key: &str) -> Result<()> {
 
 /// Every entry whose key starts with `prefix`, in key order.
 pub fn list<T: DeserializeOwned>(prefix: &str) -> Result<Vec<(String, T)>> {
-    let mut entries: Vec<(String, T)> = Vec::new();
+    all_pages(|last: Option<&(String, T)>| page(prefix, last.map(|(key, _)| key.as_str())))
+}
+
+pub(crate) fn all_pages<T>(page_after: impl Fn(Option<&T>) -> Result<Vec<T>>) -> Result<Vec<T>> {
+    let mut all = Vec::new();
     loop {
-        let page = page(prefix, entries.last().map(|(key, _)| key.as_str()))?;
+        let page = page_after(all.last())?;
         if page.is_empty() {
-            return Ok(entries);
+            return Ok(all);
         }
-        entries.extend(page);
+        all.extend(page);
     }
 }
 

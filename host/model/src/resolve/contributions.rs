@@ -1,21 +1,45 @@
 //! Matches contributions with points. The blame for a mismatch always lands on the contributor.
 
-use std::sync::Arc;
+use std::{collections::HashMap, sync::Arc};
 
 use serde_json::Value;
 
+use super::{Candidate, grant};
 use crate::{
-    Contribution, ContributionState, Diagnostic, Package, Plugin, Point, PointId, Registry, ToolSpec,
+    Choices, Contribution, ContributionState, Diagnostic, Package, Plugin, PluginId, Point, PointId, Registry, Right,
+    Status, ToolSpec,
     diagnostic::nearest,
     package::{ContributionSpec, PointSpec},
     shape,
 };
 
-pub(super) fn open_points(registry: &mut Registry) {
-    for plugin in registry.plugins.iter().filter(|plugin| plugin.is_active()) {
+/// Adds to what each plugin asks for the points whose `approvalIf` one of its contributions matches.
+pub(super) fn ask_for_approvals(candidates: &mut [Candidate], answering: &HashMap<PluginId, usize>, choices: &Choices) {
+    for index in 0..candidates.len() {
+        let needed = |spec: &Arc<ContributionSpec>| {
+            let owner = &candidates[*answering.get(&spec.point.owner)?].plugin.package;
+            let point = owner.points.iter().find(|point| point.declaration.id.name() == spec.point.name())?;
+            needs_approval(spec, point).then(|| Right::Contribute(spec.point.under(owner.id())))
+        };
+        let rights: Vec<_> = candidates[index].plugin.package.contributions.iter().filter_map(needed).collect();
+        if !rights.is_empty() {
+            candidates[index].plugin.asked.extend(rights);
+            grant(&mut candidates[index].plugin, choices);
+        }
+    }
+}
+
+fn needs_approval(spec: &ContributionSpec, point: &PointSpec) -> bool {
+    point.approval_if.as_ref().is_some_and(|schema| schema.admits(&spec.data))
+}
+
+pub(super) fn open_points(registry: &mut Registry, standing: &[PointId]) {
+    for plugin in &registry.plugins {
         for spec in &plugin.package.points {
             let id = spec.declaration.id.under(plugin.id());
-            registry.points.insert(id, Point { spec: spec.clone(), accepted: Vec::new() });
+            if plugin.is_active() || (plugin.status == Status::Disabled && standing.contains(&id)) {
+                registry.points.insert(id, Point { spec: spec.clone(), accepted: Vec::new() });
+            }
         }
     }
 }
@@ -46,7 +70,10 @@ pub(super) fn accept(
             },
         };
         if plugin.is_active() {
-            let contribution = Contribution { point, contributor: plugin.id().clone(), spec: spec.clone(), state };
+            let approved = !registry.points.get(&point).is_some_and(|open| needs_approval(spec, &open.spec))
+                || plugin.holds(&Right::Contribute(point.clone()));
+            let contribution =
+                Contribution { approved, point, contributor: plugin.id().clone(), spec: spec.clone(), state };
             if let (ContributionState::Accepted, Some(open)) = (state, registry.points.get_mut(&contribution.point)) {
                 open.accepted.push(contribution.clone());
             }

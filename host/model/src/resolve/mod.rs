@@ -3,6 +3,7 @@
 mod contributions;
 mod dependencies;
 mod ids;
+mod satellites;
 mod tools;
 
 use std::{
@@ -10,13 +11,14 @@ use std::{
     sync::Arc,
 };
 
-use crate::{Diagnostic, Location, Package, Plugin, PluginId, Registry, Right, Status};
+use crate::{Diagnostic, Location, Package, Plugin, PluginId, PointId, Registry, Right, Settings, Status};
 
 /// What operators have decided.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Choices {
     pub disabled: HashSet<PluginId>,
     pub approved: HashMap<PluginId, BTreeSet<Right>>,
+    pub settings: HashMap<PluginId, Settings>,
 }
 
 /// All that resolution depends on besides the packages.
@@ -25,7 +27,17 @@ pub struct Conditions<'a> {
     pub choices: &'a Choices,
     /// The registry being replaced. Who answers for an id there keeps it against a newcomer.
     pub previous: &'a Registry,
+    pub policy: &'a HostPolicy,
+}
+
+/// What the program around the registry has decided.
+#[derive(Clone, Debug, Default)]
+pub struct HostPolicy {
     pub name_length: usize,
+    /// Points that the program reads too, which therefore stay open while their owners are disabled.
+    pub standing_points: Vec<PointId>,
+    /// The satellites that the program publishes.
+    pub satellites: Vec<String>,
 }
 
 /// A plugin while its status is still being worked out.
@@ -46,19 +58,21 @@ pub fn resolve(packages: impl IntoIterator<Item = Arc<Package>>, conditions: Con
 
     let answering = ids::assign(&mut candidates, conditions.previous);
     dependencies::block_unmet(&mut candidates, &answering);
+    contributions::ask_for_approvals(&mut candidates, &answering, conditions.choices);
 
     let (plugins, mut problems): (Vec<_>, Vec<_>) =
         candidates.into_iter().map(|candidate| (Arc::new(candidate.plugin), candidate.problems)).unzip();
     let by_id = answering.into_iter().map(|(id, index)| (id, plugins[index].clone())).collect();
     let mut registry = Registry { plugins: plugins.clone(), by_id, ..Registry::default() };
 
-    contributions::open_points(&mut registry);
+    contributions::open_points(&mut registry, &conditions.policy.standing_points);
     for (plugin, problems) in plugins.iter().zip(&mut problems) {
         let contributed_tools = contributions::accept(&mut registry, plugin, problems);
-        let tools = tools::name(plugin, contributed_tools, conditions.name_length, problems);
+        let tools = tools::name(plugin, contributed_tools, conditions.policy.name_length, problems);
         registry.tools.extend(tools.into_iter().filter(|_| plugin.is_active()));
     }
     tools::index(&mut registry, &mut problems);
+    satellites::publish(&mut registry, conditions.previous, &conditions.policy.satellites, &mut problems);
 
     problems.iter_mut().for_each(|problems| problems.sort());
     let located = plugins.iter().map(|plugin| plugin.package.location.clone()).zip(problems);
@@ -67,17 +81,20 @@ pub fn resolve(packages: impl IntoIterator<Item = Arc<Package>>, conditions: Con
 }
 
 fn candidate(package: Arc<Package>, choices: &Choices) -> Candidate {
-    let asked = package.asked_rights();
-    let granted = match choices.approved.get(package.id()) {
-        _ if package.is_bundled() => asked.clone(),
-        Some(approved) => &asked & approved,
-        None => BTreeSet::new(),
-    };
     let enabled = !choices.disabled.contains(package.id());
     let status = match (package.loadable, enabled) {
         (false, _) => Status::Failed,
         (true, false) => Status::Disabled,
         (true, true) => Status::Active,
     };
-    Candidate { problems: package.problems.clone(), plugin: Plugin { package, status, enabled, asked, granted } }
+    let settings = choices.settings.get(package.id()).unwrap_or(&Settings::default()).in_effect(&package);
+    let (asked, problems) = (package.asked_rights(), package.problems.clone());
+    let mut plugin = Plugin { package, status, enabled, asked, granted: BTreeSet::new(), settings };
+    grant(&mut plugin, choices);
+    Candidate { plugin, problems }
+}
+
+fn grant(plugin: &mut Plugin, choices: &Choices) {
+    let approved = if plugin.package.is_bundled() { Some(&plugin.asked) } else { choices.approved.get(plugin.id()) };
+    plugin.granted = approved.into_iter().flatten().filter(|right| plugin.can_be_granted(right)).cloned().collect();
 }

@@ -18,18 +18,21 @@ use mortise_sandbox::{CodeCache, inspect};
 use parking_lot::Mutex;
 
 use super::{
-    files::{Files, Inputs, decode_text},
+    ImportedFolder, Importer,
     folders::{self, Protected},
+    inputs::Inputs,
 };
 use crate::{
-    Error,
+    Config, Error, Files,
     component::{Component, Origin},
+    decode_text,
 };
 
 /// One version of one plugin, as read.
 pub(crate) struct Loaded {
     pub package: Arc<Package>,
     pub component: Option<Arc<Component>>,
+    pub files: Files,
     pub inputs: Inputs,
 }
 
@@ -38,6 +41,7 @@ pub(crate) type Scan = BTreeMap<Location, Arc<Loaded>>;
 pub(crate) struct Reader {
     pub roots: Vec<PathBuf>,
     bundled: Option<&'static Dir<'static>>,
+    importer: Option<Arc<dyn Importer>>,
     cache: Option<CodeCache>,
     protected: Protected,
     /// Versions and plugins with the same component share its compiled code.
@@ -47,7 +51,7 @@ pub(crate) struct Reader {
 impl Reader {
     pub fn new(
         roots: &[PathBuf],
-        bundled: Option<&'static Dir<'static>>,
+        config: &Config,
         cache: Option<CodeCache>,
         private: Vec<PathBuf>,
     ) -> Result<Self, Error> {
@@ -61,13 +65,37 @@ impl Reader {
         };
         let located = roots.iter().map(|root| locate(root).map_err(|error| Error::PluginFolder(root.clone(), error)));
         let (roots, plugin_roots) = located.collect::<Result<_, _>>()?;
-        Ok(Self { roots, bundled, cache, protected: Protected { private, plugin_roots }, components: Mutex::default() })
+        Ok(Self {
+            roots,
+            bundled: config.bundled,
+            importer: config.importer.clone(),
+            cache,
+            protected: Protected { private, plugin_roots },
+            components: Mutex::default(),
+        })
     }
 
     /// The plugins in one of the roots.
     pub fn locations_under(&self, root: usize) -> Vec<Location> {
-        let folders = candidate_folders(&self.roots[root]).into_iter();
-        folders.filter(|folder| has_manifest(folder)).map(Location::Folder).collect()
+        let folders = self.candidate_folders(&self.roots[root]).into_iter();
+        folders.filter(|folder| self.is_plugin(folder)).map(Location::Folder).collect()
+    }
+
+    fn is_plugin(&self, folder: &Path) -> bool {
+        has_manifest(folder) || self.importer.as_ref().is_some_and(|importer| importer.recognises(folder))
+    }
+
+    /// The folders of `root` that are plugins, or may be about to become ones.
+    pub(super) fn candidate_folders(&self, root: &Path) -> Vec<PathBuf> {
+        if has_manifest(root) {
+            return vec![root.into()];
+        }
+        let inside = subfolders(root);
+        if self.is_plugin(root) && !inside.iter().any(|folder| has_manifest(folder)) {
+            vec![root.into()]
+        } else {
+            inside
+        }
     }
 
     /// Every plugin there is now. Those whose files are unchanged are taken from `previous`. It blocks.
@@ -76,33 +104,48 @@ impl Reader {
         let bundled = bundled.map(|dir| (Location::Bundled(dir.path().display().to_string()), Files::Bundled(dir)));
         // One folder reached by two paths is one plugin.
         let mut seen = HashSet::new();
-        let folders = (self.roots.iter().flat_map(|root| candidate_folders(root)))
-            .filter(|folder| has_manifest(folder) && folder.canonicalize().is_ok_and(|real| seen.insert(real)))
+        let folders = (self.roots.iter().flat_map(|root| self.candidate_folders(root)))
+            .filter(|folder| self.is_plugin(folder) && folder.canonicalize().is_ok_and(|real| seen.insert(real)))
             .map(|folder| (Location::Folder(folder.clone()), Files::Folder(folder)));
         let scan = (bundled.chain(folders))
             .map(|(location, files)| match previous.get(&location).filter(|loaded| loaded.inputs.are_unchanged()) {
                 Some(loaded) => (location, loaded.clone()),
-                None => (location.clone(), Arc::new(self.read(location, &files))),
+                None => (location.clone(), Arc::new(self.read(location, files))),
             })
             .collect();
         self.components.lock().retain(|_, component| component.strong_count() > 0);
         scan
     }
 
-    fn read(&self, location: Location, files: &Files) -> Loaded {
+    fn read(&self, location: Location, files: Files) -> Loaded {
         let mut inputs = Inputs::default();
-        let mut package = read_manifest(location, files, &mut inputs);
-        if let Files::Folder(folder) = files {
+        let mut package = match (&files, &self.importer) {
+            (Files::Folder(folder), Some(importer)) if !has_manifest(folder) => {
+                import(location, folder, &**importer, &mut inputs)
+            }
+            _ => read_manifest(location, &files, &mut inputs),
+        };
+        if let Some(folder) = package.manifest.routes.files.clone()
+            && let Err(cause) = Files::normalise(&folder).and_then(|path| files.confirm(&path))
+        {
+            let problem = package.source.error(
+                "/routes/files",
+                format!("cannot serve {folder:?}: {cause}"),
+                "create that folder in the plugin",
+            );
+            package.problems.push(problem.into_warning());
+        }
+        if let Files::Folder(folder) = &files {
             folders::resolve(&mut package, folder, &self.protected);
         }
         let component = package.component_path().map(str::to_owned).and_then(|path| {
             let help =
                 "build the component (`mortise build` does for Rust) and give its path inside the plugin's folder";
-            self.read_component(files, &path, package.declares_tools(), &mut inputs)
+            self.read_component(&files, &path, package.declares_tools(), &mut inputs)
                 .map_err(|cause| package.reject("/runtime/component", format!("cannot use {path:?}: {cause}"), help))
                 .ok()
         });
-        Loaded { package: Arc::new(package), component, inputs }
+        Loaded { package: Arc::new(package), component, files, inputs }
     }
 
     fn read_component(
@@ -112,7 +155,7 @@ impl Reader {
         needs_tools: bool,
         inputs: &mut Inputs,
     ) -> Result<Arc<Component>, String> {
-        let bytes = files.read(path, COMPONENT_BYTES, inputs).map_err(|error| error.to_string())?;
+        let bytes = inputs.read(files, path, COMPONENT_BYTES).map_err(|error| error.to_string())?;
         let exports = inspect(&bytes).map_err(|error| error.to_string())?;
         if needs_tools && !exports.tools {
             return Err("the manifest declares tools, but it does not export mortise:plugin/tools@0.1".into());
@@ -128,7 +171,7 @@ impl Reader {
         };
         let mut components = self.components.lock();
         Ok(components.get(&digest).and_then(Weak::upgrade).unwrap_or_else(|| {
-            let component = Arc::new(Component::new(digest, origin, self.cache.clone()));
+            let component = Arc::new(Component::new(digest, exports, origin, self.cache.clone()));
             components.insert(digest, Arc::downgrade(&component));
             component
         }))
@@ -137,7 +180,7 @@ impl Reader {
 
 fn read_manifest(location: Location, files: &Files, inputs: &mut Inputs) -> Package {
     let file = Path::new(&location.to_string()).join(FILE_NAME).display().to_string();
-    let (line, message, help) = match files.read(FILE_NAME, MANIFEST_BYTES, inputs).as_deref().map(decode_text) {
+    let (line, message, help) = match inputs.read(files, FILE_NAME, MANIFEST_BYTES).as_deref().map(decode_text) {
         Ok(Ok(text)) => return Package::read(location, Source::new(file, text)),
         Ok(Err(line)) => (line, "the file is not UTF-8 text".into(), "save it with the encoding UTF-8"),
         Err(error) => (1, format!("cannot read the manifest: {error}"), "make it a readable file within the limit"),
@@ -147,15 +190,28 @@ fn read_manifest(location: Location, files: &Files, inputs: &mut Inputs) -> Pack
     Package::unreadable(location, source, problem)
 }
 
+fn import(location: Location, folder: &Path, importer: &dyn Importer, inputs: &mut Inputs) -> Package {
+    // A manifest that appears later takes over.
+    inputs.note(&folder.join(FILE_NAME));
+    let imported = importer.import(&mut ImportedFolder { path: folder, inputs });
+    // The manifest is nobody's text, so it goes on one line, and its problems point at the top of the real file.
+    let source = Source::new(
+        folder.join(imported.file).display().to_string(),
+        imported.manifest.unwrap_or_default().to_string(),
+    );
+    let mut package = Package::read(location, source);
+    if !package.identified && !imported.problems.is_empty() {
+        package.problems.clear();
+    }
+    package.problems.extend(imported.problems);
+    package
+}
+
 fn has_manifest(folder: &Path) -> bool {
     folder.join(FILE_NAME).symlink_metadata().is_ok()
 }
 
-/// The folders of `root` that are plugins, or may be about to become ones.
-pub(super) fn candidate_folders(root: &Path) -> Vec<PathBuf> {
-    if has_manifest(root) {
-        return vec![root.into()];
-    }
+pub(super) fn subfolders(root: &Path) -> Vec<PathBuf> {
     // Hidden folders are where editors and copy commands keep their unfinished work.
     let entries = fs::read_dir(root).into_iter().flatten().flatten();
     let visible = entries.filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));

@@ -1,28 +1,34 @@
 use std::{sync::Arc, time::Duration};
 
 use arc_swap::ArcSwap;
-use mortise_model::{Choices, Conditions, Limits, PluginId, Status};
+use mortise_model::{Choices, Conditions, HostPolicy, Limits, Plugin, PluginId, Registry, Settings, Status, resolve};
 use mortise_sandbox::Sandbox;
 use mortise_store::Store;
+use serde_json::{Map, Value};
 use tokio::sync::{Mutex, watch};
 
 use super::{
     Reader, Scan,
     edits::{Selection, select},
 };
-use crate::{Config, Error, Snapshot, admission::Gate, snapshot::Activity};
+use crate::{Config, Error, Snapshot, Vault, admission::Gate, snapshot::Activity, tokens::Tokens};
 
 /// How long a plugin must stay gone to count as removed. Editors and copy commands often delete before they write.
 const ABSENCE: Duration = Duration::from_millis(200);
+
+const SETTINGS: &str = "settings";
 
 /// Builds each snapshot and swaps it in.
 pub(crate) struct Reconciler {
     pub current: ArcSwap<Snapshot>,
     pub changes: watch::Sender<()>,
+    pub tokens: ArcSwap<Tokens>,
+    pub vault: Vault,
     pub(super) reader: Arc<Reader>,
     store: Store,
     sandbox: Arc<Sandbox>,
     limits: Limits,
+    policy: HostPolicy,
     state: Mutex<State>,
 }
 
@@ -38,12 +44,16 @@ impl Reconciler {
     pub async fn start(
         reader: Reader,
         store: Store,
+        vault: Vault,
         sandbox: Arc<Sandbox>,
         config: &Config,
     ) -> Result<Arc<Self>, Error> {
         let this = Arc::new(Self {
             current: ArcSwap::default(),
             changes: watch::Sender::new(()),
+            tokens: ArcSwap::default(),
+            vault,
+            policy: config.policy(),
             reader: Arc::new(reader),
             store,
             sandbox,
@@ -51,32 +61,69 @@ impl Reconciler {
             state: Mutex::default(),
         });
         let latest = this.scan(Arc::default()).await;
-        for id in &config.grants {
-            this.grant(&latest, id).await?;
+        if !config.grants.is_empty() {
+            this.grant(&latest, &config.grants).await?;
         }
         this.state.lock().await.latest = latest;
         this.apply_choices().await?;
         Ok(this)
     }
 
-    async fn grant(&self, scan: &Scan, id: &PluginId) -> Result<(), Error> {
-        let named: Vec<_> = scan.values().map(|loaded| &loaded.package).filter(|package| package.id() == id).collect();
-        match named[..] {
-            [package] => self.store.set_approved(id, &package.asked_rights()).await?,
-            _ => tracing::warn!("nothing was granted to {id}: {} plugins have that id", named.len()),
+    async fn grant(&self, scan: &Scan, ids: &[PluginId]) -> Result<(), Error> {
+        // Some of what a plugin asks for depends on the points that it contributes to.
+        let conditions =
+            Conditions { choices: &self.store.choices().await?, previous: &Registry::default(), policy: &self.policy };
+        let registry = resolve(scan.values().map(|loaded| loaded.package.clone()), conditions);
+        for id in ids {
+            match registry.plugins.iter().filter(|plugin| plugin.id() == id).collect::<Vec<_>>()[..] {
+                [plugin] if plugin.asked.is_subset(&plugin.granted) => {}
+                [plugin] => self.store.set_approved(id, &(&plugin.asked | &plugin.granted)).await?,
+                ref named => tracing::warn!("nothing was granted to {id}: {} plugins have that id", named.len()),
+            }
         }
         Ok(())
     }
 
     /// Takes in what operators have changed, in this process or another.
     pub async fn apply_choices(&self) -> Result<(), Error> {
-        let mut state = self.state.lock().await;
+        self.refresh(&mut *self.state.lock().await).await
+    }
+
+    async fn refresh(&self, state: &mut State) -> Result<(), Error> {
         let revision = Some(self.store.revision().await?);
-        if revision != state.revision {
-            (state.choices, state.revision) = (self.store.choices().await?, revision);
-            self.publish(&mut state);
+        if revision == state.revision {
+            return Ok(());
+        }
+        let (mut choices, tokens, sealed) =
+            tokio::try_join!(self.store.choices(), self.store.tokens(), self.store.sealed(SETTINGS))?;
+        for (id, content) in sealed {
+            match self.vault.open(&format!("{SETTINGS} {id}"), content) {
+                Some(settings) => drop(choices.settings.insert(id, settings)),
+                None => tracing::error!(
+                    "the settings of {id} were saved under another secret key; restore it, or set them again"
+                ),
+            }
+        }
+        self.tokens.store(Arc::new(tokens.into_iter().map(|token| (token.digest, token)).collect()));
+        if std::mem::replace(&mut state.revision, revision).is_none() || choices != state.choices {
+            state.choices = choices;
+            self.publish(state);
         }
         Ok(())
+    }
+
+    pub async fn stored_settings(&self, id: &PluginId) -> Settings {
+        self.state.lock().await.choices.settings.get(id).cloned().unwrap_or_default()
+    }
+
+    pub async fn set_settings(&self, plugin: &Plugin, values: Map<String, Value>) -> Result<(), Error> {
+        // Held throughout, so that two saves cannot lose a secret between them.
+        let (mut state, id) = (self.state.lock().await, plugin.id());
+        self.refresh(&mut state).await?;
+        let next =
+            state.choices.settings.get(id).unwrap_or(&Settings::default()).replaced_by(values, &plugin.package)?;
+        self.store.set_sealed(SETTINGS, id, self.vault.seal(&format!("{SETTINGS} {id}"), &next).as_bytes()).await?;
+        self.refresh(&mut state).await
     }
 
     /// Takes in what has changed on disk, and returns what is there.
@@ -114,15 +161,22 @@ impl Reconciler {
 
     fn publish(&self, state: &mut State) {
         let previous = self.current.load_full();
-        let conditions =
-            Conditions { choices: &state.choices, previous: &previous.registry, name_length: self.limits.name_length };
+        let conditions = Conditions { choices: &state.choices, previous: &previous.registry, policy: &self.policy };
         let Selection { serving, registry, refused } = select(&state.latest, &state.serving, conditions);
 
         let mut next = Snapshot { refused_edits: refused, ..Snapshot::default() };
         for plugin in registry.plugins.iter().filter(|plugin| plugin.status != Status::Failed) {
             let id = plugin.id();
-            let fresh = || Arc::new(Activity { gate: Gate::for_plugin(&self.limits), log: Default::default() });
+            let fresh = || {
+                Arc::new(Activity {
+                    gate: Gate::for_plugin(&self.limits),
+                    log: Default::default(),
+                    throttle: Default::default(),
+                })
+            };
             next.activity.insert(id.clone(), previous.activity.get(id).cloned().unwrap_or_else(fresh));
+            next.files.insert(id.clone(), serving[&plugin.package.location].files.clone());
+            next.memos.insert(id.clone(), Default::default());
             next.components
                 .extend(serving[&plugin.package.location].component.clone().map(|found| (id.clone(), found)));
         }

@@ -13,7 +13,7 @@ use tokio::{
     time::{Instant, interval, timeout},
 };
 
-use super::{Reconciler, Scan, reader::candidate_folders};
+use super::{Reader, Reconciler, Scan};
 
 /// Files count as settled after this long without an event.
 const QUIET: Duration = Duration::from_millis(15);
@@ -52,7 +52,7 @@ async fn follow_files(reconciler: &Arc<Reconciler>) {
     loop {
         let scan = reconciler.apply_files().await;
         // Whatever was written before a new watch began raised no event, so look once more.
-        if watches.as_mut().is_some_and(|watches| watches.update(&scan)) {
+        if watches.as_mut().is_some_and(|watches| watches.update(&reconciler.reader, &scan)) {
             continue;
         }
         let _ = timeout(RESCAN, wake.notified()).await;
@@ -92,12 +92,14 @@ impl Watches {
     }
 
     /// Returns whether any watch was added.
-    fn update(&mut self, scan: &Scan) -> bool {
+    fn update(&mut self, reader: &Reader, scan: &Scan) -> bool {
         // The folder above a root sees the root itself being replaced.
         let above = self.roots.iter().filter_map(|root| root.ancestors().skip(1).find(|folder| folder.is_dir()));
         let inputs = scan.values().flat_map(|loaded| &loaded.inputs.0).filter_map(|(file, _)| file.parent());
         let mut wanted: HashSet<PathBuf> = above.chain(inputs).map(PathBuf::from).collect();
-        wanted.extend(self.roots.iter().flat_map(|root| candidate_folders(root).into_iter().chain([root.clone()])));
+        wanted.extend(
+            self.roots.iter().flat_map(|root| reader.candidate_folders(root).into_iter().chain([root.clone()])),
+        );
 
         self.watched.retain(|folder, known| {
             let keep = wanted.contains(folder) && identity(folder) == *known;

@@ -1,15 +1,18 @@
 //! The REST API under `/api/v1`.
 
+mod approvals;
 mod contributions;
 mod page;
 mod plugins;
+mod settings;
+mod tokens;
 mod tools;
 
 use axum::{
     Router,
     extract::{FromRequestParts, Path},
     http::request::Parts,
-    routing::{get, post, put},
+    routing::{delete, get, post, put},
 };
 use serde::de::DeserializeOwned;
 
@@ -21,6 +24,12 @@ pub(crate) fn routes() -> Router<App> {
         .route("/api/v1/plugins/{id}", get(plugins::show).patch(plugins::update))
         .route("/api/v1/plugins/{id}/grant", put(plugins::grant))
         .route("/api/v1/plugins/{id}/logs", get(plugins::logs))
+        .route("/api/v1/plugins/{id}/settings", get(settings::show).put(settings::replace))
+        .route("/api/v1/plugins/{id}/page-token", post(tokens::for_page))
+        .route("/api/v1/tokens", get(tokens::list).post(tokens::issue))
+        .route("/api/v1/tokens/{id}", delete(tokens::revoke))
+        .route("/api/v1/approvals", get(approvals::list))
+        .route("/api/v1/approvals/{id}", get(approvals::show).post(approvals::answer))
         .route("/api/v1/tools", get(tools::list))
         .route("/api/v1/tools/{name}/call", post(tools::call))
         .route("/api/v1/points", get(contributions::points))

@@ -1,4 +1,4 @@
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use axum::{
     Json,
@@ -10,7 +10,7 @@ use mortise_runtime::{
     model::{Diagnostic, Plugin, PluginId, Right, Status},
 };
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Map, Value, json};
 
 use super::{Query, Segment, page::Paging};
 use crate::{access::Administrator, body::JsonBody, problem::Problem, router::App};
@@ -29,7 +29,15 @@ struct View<'a> {
     status: Status,
     stale: bool,
     rights: RightsView<'a>,
+    settings: Option<SettingsView<'a>>,
     problems: Vec<Diagnostic>,
+}
+
+#[derive(Serialize)]
+struct SettingsView<'a> {
+    schema: &'a Map<String, Value>,
+    /// Whether each secret is set.
+    secrets: BTreeMap<&'a str, bool>,
 }
 
 #[derive(Serialize)]
@@ -53,6 +61,13 @@ fn view<'a>(snapshot: &Snapshot, plugin: &'a Plugin) -> View<'a> {
         status: plugin.status,
         stale: snapshot.is_stale(plugin),
         rights: RightsView { asked, granted, pending: asked.difference(granted).collect() },
+        settings: package.manifest.settings.as_ref().map(|declared| {
+            let is_set = |name: &str| plugin.settings.secrets.iter().any(|secret| secret.name == name);
+            SettingsView {
+                schema: &declared.schema,
+                secrets: declared.secrets.keys().map(|n| (n.as_str(), is_set(n))).collect(),
+            }
+        }),
         problems: snapshot.problems(plugin),
     }
 }

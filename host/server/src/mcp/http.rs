@@ -14,7 +14,7 @@ use axum::{
     routing::any,
 };
 use futures_util::{StreamExt, stream};
-use mortise_runtime::model::Caller;
+use mortise_runtime::{model::Caller, random_key};
 use rmcp::{
     model::{ProtocolVersion, RequestId},
     transport::streamable_http_server::{
@@ -29,7 +29,7 @@ use super::{
     handler::Handler,
     in_flight::Session,
 };
-use crate::{body, problem::Problem, router::App, token::random_token};
+use crate::{body, problem::Problem, router::App};
 
 const SESSION_ID: &str = "mcp-session-id";
 
@@ -38,8 +38,10 @@ pub(crate) fn routes() -> Router<App> {
 }
 
 fn caller(app: &App, request: &Request) -> Result<Caller, Problem> {
-    let identified = app.access.identify(request.headers());
-    identified.or_else(|refusal| if app.access.open_mcp { Ok(Caller::user("anonymous")) } else { Err(refusal) })
+    if app.access.open_mcp && !request.headers().contains_key(header::AUTHORIZATION) {
+        return Ok(Caller::user("anonymous"));
+    }
+    app.identify(request.headers())
 }
 
 async fn whole_host(State(app): State<App>, request: Request) -> Result<Response, Problem> {
@@ -118,7 +120,7 @@ async fn post(handler: Handler, mut head: Parts, body: Body) -> Result<Response,
         StreamableHttpService::new(move || Ok(handler.clone()), Arc::new(NeverSessionManager::default()), config);
     let mut response = Box::pin(service.handle(Request::from_parts(head, Body::from(text.into_owned())))).await;
     if envelope.method == "initialize" && response.status().is_success() {
-        response.headers_mut().insert(SESSION_ID, random_token().parse().expect("hexadecimal is a header value"));
+        response.headers_mut().insert(SESSION_ID, random_key().parse().expect("hexadecimal is a header value"));
     }
     Ok(response.into_response())
 }

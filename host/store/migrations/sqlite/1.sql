@@ -30,3 +30,21 @@ CREATE TABLE storage_usage (
     bytes BIGINT NOT NULL,
     PRIMARY KEY (organisation, plugin)
 );
+
+CREATE TABLE tokens (
+    organisation TEXT NOT NULL,
+    id TEXT NOT NULL,
+    digest BLOB NOT NULL UNIQUE,
+    holder TEXT NOT NULL,
+    plugin TEXT,
+    expires_at BIGINT,
+    PRIMARY KEY (organisation, id)
+);
+
+CREATE TABLE sealed (
+    organisation TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    plugin TEXT NOT NULL,
+    content BLOB NOT NULL,
+    PRIMARY KEY (organisation, kind, plugin)
+);

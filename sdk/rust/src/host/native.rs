@@ -13,7 +13,9 @@ pub struct State {
     pub user: Option<String>,
     pub contributions: Vec<(String, contributions::Contribution)>,
     pub server: Option<Server>,
+    pub settings: Option<String>,
     entries: BTreeMap<String, Vec<u8>>,
+    uses: BTreeMap<String, u32>,
 }
 
 thread_local! {
@@ -42,6 +44,14 @@ pub mod context {
 
     pub fn user() -> String {
         STATE.with_borrow(|state| state.user.clone()).unwrap_or_else(|| "test".into())
+    }
+
+    pub fn administrator() -> bool {
+        false
+    }
+
+    pub fn calling_plugin() -> Option<String> {
+        None
     }
 
     pub fn readonly() -> bool {
@@ -80,12 +90,22 @@ pub mod contributions {
     pub struct Contribution {
         pub contributor: String,
         pub data: String,
+        pub approved: bool,
     }
 
-    pub fn read(point: &str) -> Result<Vec<Contribution>> {
+    pub fn read(point: &str, start: u32, count: u32) -> Result<Vec<Contribution>> {
         let mut all = STATE.with_borrow(|state| state.contributions.clone());
         all.sort_by(|a, b| a.1.contributor.cmp(&b.1.contributor));
-        Ok(all.into_iter().filter(|(to, _)| to == point).map(|(_, contribution)| contribution).collect())
+        let made = all.into_iter().filter(|(to, _)| to == point).map(|(_, contribution)| contribution);
+        Ok(made.skip(start as usize).take(count as usize).collect())
+    }
+
+    pub fn file(_: &str, _: u32, path: &str) -> Result<Vec<u8>> {
+        super::files::read(path)
+    }
+
+    pub fn files(_: &str, _: u32) -> Result<Vec<String>> {
+        Ok(Vec::new())
     }
 }
 
@@ -171,5 +191,75 @@ pub mod system {
 
     pub fn random() -> u64 {
         RandomState::new().hash_one(())
+    }
+}
+
+/// The real host may forget at any time, so code that works there works with one that always does.
+pub mod memo {
+    pub fn get(_: &str) -> Option<Vec<u8>> {
+        None
+    }
+
+    pub fn set(_: &str, _: &[u8]) -> super::Result<()> {
+        super::require_write("memo.write")
+    }
+}
+
+/// No time passes here: a window never ends.
+pub mod throttle {
+    pub fn admit(key: &str, limit: u32, window_ms: u32) -> super::Result<Option<u32>> {
+        super::require_write("throttle")?;
+        Ok(super::STATE.with_borrow_mut(|state| {
+            let uses = state.uses.entry(key.into()).or_default();
+            *uses += 1;
+            (*uses > limit).then_some(window_ms)
+        }))
+    }
+}
+
+pub mod settings {
+    pub fn read() -> String {
+        super::STATE.with_borrow(|state| state.settings.clone()).unwrap_or_else(|| "{}".into())
+    }
+}
+
+/// There are no other plugins in a native test, so there is nothing to read.
+pub mod satellites {
+    pub struct Row {
+        pub user: String,
+        pub id: String,
+        pub data: String,
+    }
+
+    pub fn granted() -> Vec<String> {
+        Vec::new()
+    }
+
+    pub fn scan(name: &str, _: Option<(&str, &str)>) -> super::Result<Vec<Row>> {
+        Err(super::Error::new(format_args!("a native test has no satellite {name:?}")))
+    }
+}
+
+/// Nor is there anything to call.
+pub mod catalogue {
+    use crate::tools::Call as Request;
+
+    pub fn tools() -> Vec<String> {
+        Vec::new()
+    }
+
+    pub fn describe(_: &str) -> Option<String> {
+        None
+    }
+
+    pub fn request_approval(name: &str, _: &str) -> super::Result<String> {
+        Err(super::Error::new(format_args!("a native test has no tool {name:?}")))
+    }
+
+    pub fn call(requests: &[Request]) -> Vec<String> {
+        let unknown = |request: &Request| format!("a native test has no tool {:?}", request.name);
+        let result =
+            |text| crate::json!({ "content": [{ "type": "text", "text": text }], "isError": true }).to_string();
+        requests.iter().map(unknown).map(result).collect()
     }
 }

@@ -1,18 +1,22 @@
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use wasip2::{
     http::{
         outgoing_handler,
-        types::{ErrorCode, Fields, IncomingBody, Method, OutgoingBody, OutgoingRequest, Scheme},
+        types::{
+            ErrorCode, Fields, IncomingBody, IncomingRequest, Method, OutgoingBody, OutgoingRequest, OutgoingResponse,
+            ResponseOutparam, Scheme,
+        },
     },
-    io::streams::InputStream,
+    io::streams::{InputStream, OutputStream},
 };
 
 use super::streams;
 use crate::{
     Error, Result,
     http::{Request, Response},
+    serve,
 };
 
 const NOT_IN_A_URL: &AsciiSet = &CONTROLS.add(b' ').add(b'"').add(b'<').add(b'>').add(b'`');
@@ -41,6 +45,29 @@ pub fn send(request: &Request) -> Result<Response> {
     let response = pending.get().expect("it is ready").expect("it is taken once").map_err(explain)?;
     let (status, headers) = (response.status(), pairs(&response.headers()));
     Ok(Response { status, headers, body: Box::new(Incoming::new(response.consume().expect("the body is taken once"))) })
+}
+
+/// Runs the plugin's handler on a request from the host.
+pub fn handle(request: IncomingRequest, reply: ResponseOutparam, handler: serve::Handler) {
+    super::report_panics();
+    let method = match request.method() {
+        Method::Other(method) => method,
+        standard => format!("{standard:?}").trim_start_matches("Method::").to_uppercase(),
+    };
+    let mut body = Vec::new();
+    let mut incoming = Incoming::new(request.consume().expect("the body is taken once"));
+    incoming.read_to_end(&mut body).expect("the host has received the whole body");
+    let target = request.path_with_query().unwrap_or_default();
+
+    let mut reply = Some(reply);
+    let start = move |status, headers: &[(String, String)]| {
+        let response = OutgoingResponse::new(fields(headers)?);
+        response.set_status_code(status).map_err(|()| Error::new(format_args!("{status} is not an HTTP status")))?;
+        let body = response.body().expect("the body is taken once");
+        ResponseOutparam::set(reply.take().expect("a reply starts once"), Ok(response));
+        Ok(Box::new(Outgoing(Some((body.write().expect("the stream is taken once"), body)))) as Box<dyn Write>)
+    };
+    serve::dispatch(handler, serve::Request::new(method, &target, pairs(&request.headers()), body), Box::new(start));
 }
 
 fn fields(headers: &[(String, String)]) -> Result<Fields> {
@@ -81,5 +108,28 @@ impl Incoming {
 impl Read for Incoming {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         streams::read(&self.stream, buffer)
+    }
+}
+
+/// A reply's body. Dropping it ends the reply.
+struct Outgoing(Option<(OutputStream, OutgoingBody)>);
+
+impl Write for Outgoing {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        streams::write_all(&self.0.as_ref().expect("it is taken only on drop").0, bytes).map(|()| bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+impl Drop for Outgoing {
+    fn drop(&mut self) {
+        if let Some((stream, body)) = self.0.take() {
+            drop(stream);
+            // It fails only if the client has gone.
+            let _ = OutgoingBody::finish(body, None);
+        }
     }
 }

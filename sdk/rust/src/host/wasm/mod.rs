@@ -13,7 +13,10 @@ pub mod bindings {
 }
 
 use bindings::mortise::plugin::types;
-pub use bindings::mortise::plugin::{context, contributions, log, progress, storage};
+pub use bindings::mortise::plugin::{
+    context, contributions, log, memo, progress, satellites, settings, storage, throttle,
+};
+pub use wasip2;
 
 use crate::{Error, Result};
 
@@ -28,6 +31,20 @@ pub fn lift<T>(result: Result<T, types::Error>) -> Result<T> {
 /// The host quotes the last logged error when a guest traps, so the caller learns what the panic said.
 pub fn report_panics() {
     std::panic::set_hook(Box::new(|panic| log::write(log::Level::Error, &panic.to_string().replace('\n', " "))));
+}
+
+pub mod catalogue {
+    use super::bindings::mortise::plugin::catalogue as host;
+    pub use super::bindings::mortise::plugin::catalogue::{describe, request_approval, tools};
+
+    pub fn call(calls: &[crate::tools::Call]) -> Vec<String> {
+        let request = |call: &crate::tools::Call| host::Request {
+            name: call.name.clone(),
+            arguments: call.arguments.to_string(),
+            approval: call.approval.clone(),
+        };
+        host::call(&calls.iter().map(request).collect::<Vec<_>>())
+    }
 }
 
 pub mod system {

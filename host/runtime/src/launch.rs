@@ -1,0 +1,48 @@
+//! The steps that tool calls and HTTP handlers share, up to the door of the sandbox.
+
+use std::sync::Arc;
+
+use mortise_model::{Caller, Rights};
+use mortise_sandbox::{Invocation, Program, Progress, SandboxError};
+use tokio::{sync::mpsc, time::Instant};
+
+use crate::{
+    Runtime, Snapshot,
+    admission::{Busy, Lane},
+    services::CallServices,
+};
+
+/// Who runs what, on which version and with which rights.
+pub(crate) struct Launch {
+    pub runtime: Runtime,
+    pub snapshot: Arc<Snapshot>,
+    pub rights: Rights,
+    pub caller: Caller,
+    pub lane: Lane,
+    /// Labels the call's log lines.
+    pub source: String,
+    pub progress: Option<mpsc::Sender<Progress>>,
+}
+
+impl Snapshot {
+    /// Compiling is the host's work, so it comes before a call's clock starts and holds no slot.
+    pub(crate) async fn program(&self, runtime: &Runtime, rights: &Rights) -> Result<&Program, SandboxError> {
+        let plugin = rights.plugin.id();
+        let program = self.components[plugin].program(runtime.sandbox()).await;
+        program.map_err(|error| SandboxError(format!("the component of {plugin} cannot run: {error}")))
+    }
+}
+
+impl Launch {
+    /// Waits for a slot of the plugin's and one of the host's, and returns them with the call's deadline.
+    pub async fn admit(&self, time_ms: usize) -> Result<(Box<dyn Send>, Instant), Busy> {
+        let (time, now) = (std::time::Duration::from_millis(time_ms as u64), Instant::now());
+        let by = now + self.runtime.limits().queue().min(time);
+        let own_slot = self.snapshot.activity[self.rights.plugin.id()].gate.enter(self.lane, by).await?;
+        Ok((Box::new((own_slot, self.runtime.gate().enter(self.lane, by).await?)), now + time))
+    }
+
+    pub fn into_invocation(self, (permit, deadline): (Box<dyn Send>, Instant)) -> Invocation {
+        Invocation { rights: self.rights.clone(), services: Box::new(CallServices::new(self)), deadline, permit }
+    }
+}

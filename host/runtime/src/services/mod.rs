@@ -1,0 +1,46 @@
+//! The host services of one call. Each asks the call's rights before it acts.
+
+mod contributions;
+mod nested;
+mod satellites;
+mod scratch;
+mod storage;
+
+use std::collections::HashMap;
+
+use mortise_model::Caller;
+use mortise_sandbox::{Context, Level, Progress};
+use parking_lot::Mutex;
+pub(crate) use scratch::{Memo, Throttle};
+
+use crate::{approvals::Ticket, launch::Launch};
+
+pub(crate) struct CallServices {
+    call: Launch,
+    /// The approvals that this call has asked for and not used yet.
+    tickets: Mutex<HashMap<String, Ticket>>,
+}
+
+impl CallServices {
+    pub fn new(call: Launch) -> Self {
+        Self { call, tickets: Mutex::default() }
+    }
+}
+
+impl Context for CallServices {
+    fn caller(&self) -> &Caller {
+        &self.call.caller
+    }
+
+    fn log(&self, level: Level, line: &str) {
+        let plugin = self.call.rights.plugin.id();
+        if let Some(activity) = self.call.snapshot.activity.get(plugin) {
+            activity.log.push(plugin, &self.call.source, level, line);
+        }
+    }
+
+    fn progress(&self, progress: Progress) {
+        // A caller who reads slowly misses reports rather than holding up the guest.
+        let _ = self.call.progress.as_ref().map(|reports| reports.try_send(progress));
+    }
+}

@@ -1,0 +1,50 @@
+use std::sync::Arc;
+
+use axum::{Json, extract::State, http::StatusCode, response::Response};
+use mortise_runtime::Approval;
+use serde::Deserialize;
+
+use super::{Query, Segment, page::Paging};
+use crate::{access::Authenticated, body::JsonBody, problem::Problem, router::App};
+
+fn not_pending(id: &str) -> Problem {
+    Problem::not_found(format!(
+        "no approval {id:?} is waiting for you; it may have been answered, or its call has ended"
+    ))
+}
+
+pub(super) async fn list(
+    Authenticated(caller): Authenticated,
+    State(app): State<App>,
+    Query(paging): Query<Paging>,
+) -> Response {
+    paging.page(app.runtime.approvals().pending(&caller).iter(), |approval| approval)
+}
+
+pub(super) async fn show(
+    Authenticated(caller): Authenticated,
+    State(app): State<App>,
+    Segment(id): Segment,
+) -> Result<Json<Arc<Approval>>, Problem> {
+    let found = app.runtime.approvals().pending(&caller).into_iter().find(|approval| approval.id == id);
+    found.map(Json).ok_or_else(|| not_pending(&id))
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Answer {
+    approve: bool,
+}
+
+pub(super) async fn answer(
+    Authenticated(caller): Authenticated,
+    State(app): State<App>,
+    Segment(id): Segment,
+    JsonBody(answer): JsonBody<Answer>,
+) -> Result<StatusCode, Problem> {
+    app.runtime
+        .approvals()
+        .answer(&caller, &id, answer.approve)
+        .then_some(StatusCode::NO_CONTENT)
+        .ok_or_else(|| not_pending(&id))
+}

@@ -1,0 +1,122 @@
+//! `/plugins/<id>/…`: a plugin's health, its static files and its own endpoints.
+
+use std::{borrow::Cow, io};
+
+use axum::{
+    Json, Router,
+    body::Body,
+    extract::{Request, State},
+    http::{HeaderValue, Method, StatusCode, header},
+    middleware::map_response,
+    response::{IntoResponse, Redirect, Response},
+    routing::any,
+};
+use mortise_runtime::{HandlerError, model::Digest};
+use percent_encoding::percent_decode_str;
+use serde_json::json;
+
+use crate::{body, problem::Problem, router::App};
+
+/// Without `allow-same-origin` a page has an origin of its own, so it can reach nothing of the console's.
+const SANDBOX: &str = "sandbox allow-scripts allow-forms allow-modals allow-popups allow-downloads";
+/// These would act on the whole site, or loosen the sandbox.
+const NOT_A_PLUGINS_TO_SET: [&str; 7] = [
+    "set-cookie",
+    "clear-site-data",
+    "strict-transport-security",
+    "alt-svc",
+    "service-worker-allowed",
+    "www-authenticate",
+    "nel",
+];
+
+pub(crate) fn routes() -> Router<App> {
+    Router::new().route("/plugins/{*path}", any(serve)).layer(map_response(confine))
+}
+
+async fn confine(mut response: Response) -> Response {
+    let headers = response.headers_mut();
+    // Policies add up, so a plugin's own can only tighten this one.
+    headers.append(header::CONTENT_SECURITY_POLICY, HeaderValue::from_static(SANDBOX));
+    headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
+    response
+}
+
+async fn serve(State(app): State<App>, request: Request) -> Result<Response, Problem> {
+    let (mut head, body) = request.into_parts();
+    let uri = head.uri.clone();
+    let below = &uri.path()["/plugins/".len()..];
+    let (id, path) = below.split_at(below.find('/').unwrap_or(below.len()));
+    let snapshot = app.runtime.snapshot();
+    let plugin = snapshot.registry.plugin(id);
+    let Some(plugin) = plugin.filter(|plugin| snapshot.is_healthy(plugin)).cloned() else {
+        let status = if plugin.is_some() { StatusCode::SERVICE_UNAVAILABLE } else { StatusCode::NOT_FOUND };
+        return Err(Problem(status, format!("no plugin {id:?} is running")));
+    };
+
+    if matches!(head.method, Method::GET | Method::HEAD) {
+        match path {
+            // Relative links in the page need the slash.
+            "" => return Ok(Redirect::temporary(&format!("{id}/")).into_response()),
+            "/healthz" => {
+                return Ok(([(header::CACHE_CONTROL, "no-store")], Json(json!({ "status": "ok" }))).into_response());
+            }
+            _ if plugin.package.manifest.routes.files.is_some() => {
+                let index = if path.ends_with('/') { "index.html" } else { "" };
+                let name = format!("{}{index}", percent_decode_str(&path[1..]).decode_utf8_lossy());
+                let kind = mime_guess::from_path(&name).first_or_octet_stream();
+                let file = tokio::task::spawn_blocking(move || snapshot.static_file(&plugin, &name));
+                match file.await.expect("reading a file does not panic") {
+                    Ok(content) => return Ok(static_file(content, &kind, head.headers.get(header::IF_NONE_MATCH))),
+                    Err(error) if error.kind() == io::ErrorKind::FileTooLarge => {
+                        return Err(Problem(
+                            StatusCode::INTERNAL_SERVER_ERROR,
+                            format!("cannot serve the file: {error}"),
+                        ));
+                    }
+                    Err(_) => {}
+                }
+            }
+            _ => {}
+        }
+    }
+
+    let caller = app.identify(&head.headers)?;
+    let query = uri.query().map_or_else(String::new, |query| format!("?{query}"));
+    head.uri = format!("{}{query}", if path.is_empty() { "/" } else { path }).parse().map_err(Problem::bad_request)?;
+    // The guest's request must have a host, which one made in process or over HTTP/2 may lack.
+    head.headers.entry(header::HOST).or_insert(HeaderValue::from_static("localhost"));
+    let body = body::read(body, app.runtime.limits().request_bytes).await?;
+    let mut response = app.runtime.handle(&caller, id, Request::from_parts(head, body)).await?;
+    let forbidden = |name: &&header::HeaderName| {
+        NOT_A_PLUGINS_TO_SET.contains(&name.as_str()) || name.as_str().starts_with("access-control-")
+    };
+    for name in response.headers().keys().filter(forbidden).cloned().collect::<Vec<_>>() {
+        response.headers_mut().remove(name);
+    }
+    Ok(response.map(Body::from_stream))
+}
+
+fn static_file(content: Cow<'static, [u8]>, kind: &mime_guess::Mime, known: Option<&HeaderValue>) -> Response {
+    let tag = format!("\"{}\"", Digest::of(&content));
+    let status = if known.is_some_and(|known| *known == tag) { StatusCode::NOT_MODIFIED } else { StatusCode::OK };
+    let charset = if kind.type_() == "text" { "; charset=utf-8" } else { "" };
+    let headers = [
+        (header::CONTENT_TYPE, format!("{kind}{charset}")),
+        (header::ETAG, tag),
+        (header::CACHE_CONTROL, "no-cache".into()),
+    ];
+    (status, headers, if status == StatusCode::OK { content } else { Cow::default() }).into_response()
+}
+
+impl From<HandlerError> for Problem {
+    fn from(error: HandlerError) -> Self {
+        let status = match error {
+            HandlerError::NotFound(_) => StatusCode::NOT_FOUND,
+            HandlerError::Denied(_) => StatusCode::FORBIDDEN,
+            HandlerError::Busy(_) => StatusCode::SERVICE_UNAVAILABLE,
+            HandlerError::Unusable(_) | HandlerError::Fault(_) => StatusCode::BAD_GATEWAY,
+        };
+        Self(status, error.to_string())
+    }
+}
