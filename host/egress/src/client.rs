@@ -54,9 +54,8 @@ impl Egress {
         }
         let url = Url::parse(&head.uri.to_string()).map_err(|_| EgressError::InvalidUrl)?;
         let mut hop = Hop { method: head.method, url, headers: head.headers, body };
-        let secrets = &policy.rights.plugin.settings.secrets;
-        let scrubber = Scrubber::new(secrets.iter().flat_map(|secret| secret.confidential_parts()));
-        if !scrubber.is_idle() {
+        let plugin = &policy.rights.plugin;
+        if plugin.confidential(true).next().is_some() {
             // A secret could not be found in a compressed reply.
             hop.headers.remove(header::ACCEPT_ENCODING);
         }
@@ -64,14 +63,17 @@ impl Egress {
         loop {
             let (origin, reach) = authorise(&policy.rights, &hop)?;
             let mut headers = hop.headers.clone();
-            inject(&mut headers, secrets, &origin)?;
+            inject(&mut headers, &plugin.settings.secrets, &origin)?;
             let failed = |error| EgressError::from_transport(&origin, error);
             let request = self.client(reach).map_err(failed)?.request(hop.method.clone(), hop.url.clone());
             let request = request.headers(headers).body(hop.body.clone());
             let time_left = policy.deadline.saturating_duration_since(Instant::now());
             let response = request.timeout(time_left).send().await.map_err(failed)?;
             hop = match hop.redirected(response.status(), response.headers()) {
-                None => return Ok(scrubbed(capped(response, origin, policy.max_body_bytes), scrubber)),
+                None => {
+                    let scrubber = Scrubber::new(plugin.confidential(!response.status().is_success()));
+                    return Ok(scrubbed(capped(response, origin, policy.max_body_bytes), scrubber));
+                }
                 Some(_) if redirects == MAX_REDIRECTS => return Err(EgressError::TooManyRedirects(origin)),
                 Some(next) => next,
             };
@@ -97,8 +99,7 @@ impl Egress {
 }
 
 fn authorise(rights: &Rights, hop: &Hop) -> Result<(Origin, Reach), EgressError> {
-    let anonymous = hop.url.username().is_empty() && hop.url.password().is_none();
-    let origin = Origin::of(&hop.url).filter(|_| anonymous).ok_or(EgressError::InvalidUrl)?;
+    let origin = Origin::of_anonymous(&hop.url).ok_or(EgressError::InvalidUrl)?;
     let reads = matches!(hop.method, Method::GET | Method::HEAD)
         && !METHOD_OVERRIDES.iter().any(|name| hop.headers.contains_key(*name));
     if !reads {

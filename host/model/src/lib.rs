@@ -1,8 +1,10 @@
 //! What a plugin is, and what a set of plugins amounts to. Nothing here does I/O.
 
+mod backend;
 mod caller;
 mod diagnostic;
 mod digest;
+mod discovery;
 pub mod http;
 mod id;
 pub mod limits;
@@ -23,6 +25,7 @@ mod tool;
 pub use caller::Caller;
 pub use diagnostic::{Diagnostic, Severity};
 pub use digest::Digest;
+pub use discovery::{Discovery, Offer};
 pub use id::{InvalidValue, PluginId, PointId};
 pub use limits::Limits;
 pub use manifest::{Effect, Manifest};
@@ -30,7 +33,7 @@ pub use origin::Origin;
 pub use package::{Location, Package};
 pub use registry::{Contribution, ContributionState, Plugin, Point, Publication, Registry, Status};
 pub use resolve::{Choices, Conditions, HostPolicy, resolve};
-pub use result::ToolResult;
+pub use result::{Content, ProtocolError, Reply, ToolResult};
 pub use rights::{Denial, Right, Rights};
 pub use schema::Schema;
 pub use settings::{Secret, Settings};

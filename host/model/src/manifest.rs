@@ -7,7 +7,11 @@ use semver::{Version, VersionReq};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::{Origin, PluginId, PointId};
+pub use crate::backend::{HttpService, McpServer, Runtime, Values, WasmComponent};
+use crate::{
+    Origin, PluginId, PointId,
+    http::{HttpConfig, Parameter, ResponseField},
+};
 
 pub const FILE_NAME: &str = "manifest.json";
 
@@ -27,6 +31,13 @@ pub struct Manifest {
     pub name: Option<String>,
     /// What the plugin is for, as a string.
     pub description: Option<String>,
+    /// An emoji, the name of an icon or a data URI, as a string of at most 65,536 characters.
+    #[schemars(length(max = 65_536))]
+    pub icon: Option<String>,
+    /// A whole number. Lists of plugins show the lowest first.
+    #[serde(default)]
+    #[schemars(range(min = -1_000_000_000, max = 1_000_000_000))]
+    pub sort_order: i32,
     pub runtime: Option<Runtime>,
     #[serde(default)]
     pub engines: Engines,
@@ -94,16 +105,6 @@ pub struct Preset {
     pub set: Map<String, Value>,
 }
 
-/// How the plugin's tools run: {"kind": "wasm", "component": "plugin.wasm"}. A plugin without it is static.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields, tag = "kind", rename_all = "lowercase")]
-pub enum Runtime {
-    Wasm {
-        /// The path of a WebAssembly component inside the plugin's folder, such as "plugin.wasm".
-        component: String,
-    },
-}
-
 /// The hosts that the plugin works on: {"mortise": "^0.1"}.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -159,7 +160,7 @@ pub struct Folder {
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct Contributes {
-    /// A list of the tools in the plugin's component.
+    /// A list of the plugin's tools.
     #[serde(default)]
     pub tools: Vec<ToolDeclaration>,
     /// A list of the points that this plugin opens to others.
@@ -187,7 +188,7 @@ pub struct SatelliteDeclaration {
     pub prefix: String,
 }
 
-/// A tool is an object with "name", "description" and "inputSchema".
+/// A tool is an object with "name", "description" and "inputSchema", or "httpConfig" in an HTTP plugin.
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct ToolDeclaration {
@@ -210,6 +211,23 @@ pub struct ToolDeclaration {
     /// An object that MCP clients receive as the tool's "_meta".
     #[serde(rename = "_meta")]
     pub meta: Option<Map<String, Value>>,
+    /// A string that keeps the tool's stable id the same when the tool is renamed. By default it is the name.
+    pub key: Option<String>,
+    /// An emoji, the name of an icon or a data URI, as a string of at most 65,536 characters.
+    #[schemars(length(max = 65_536))]
+    pub icon: Option<String>,
+    /// false for a tool that stays off until an operator enables it.
+    pub enabled: Option<bool>,
+    pub http_config: Option<HttpConfig>,
+    /// A list of an HTTP tool's parameters.
+    #[serde(default)]
+    pub params_schema: Vec<Parameter>,
+    /// A list of the fields of an HTTP tool's reply that the caller gets.
+    #[serde(default)]
+    pub response_schema: Vec<ResponseField>,
+    /// The other keys of a tool that an MCP server listed, such as "annotations".
+    #[serde(skip)]
+    pub upstream: Map<String, Value>,
 }
 
 /// Either {"kind": "readonly"}, the default, or {"kind": "write"}.

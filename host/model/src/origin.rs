@@ -16,6 +16,11 @@ impl Origin {
     pub fn of(url: &Url) -> Option<Self> {
         matches!(url.scheme(), "http" | "https").then(|| Self(url.origin().ascii_serialization()))
     }
+
+    /// Like [`Self::of`], but refuses a URL with a user name or password, which would end up in messages.
+    pub fn of_anonymous(url: &Url) -> Option<Self> {
+        Self::of(url).filter(|_| url.username().is_empty() && url.password().is_none())
+    }
 }
 
 impl FromStr for Origin {

@@ -7,8 +7,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::{
-    Diagnostic, Location, Package, PluginId, PointId, Right, Settings, Tool,
+    Diagnostic, Discovery, Location, Offer, Package, PluginId, PointId, Right, Secret, Settings, Tool,
     diagnostic::{excerpt, nearest},
+    manifest::Runtime,
     package::{ContributionSpec, PointSpec},
 };
 
@@ -17,8 +18,10 @@ use crate::{
 pub struct Registry {
     /// Every package, usable or not, by id and then location.
     pub plugins: Vec<Arc<Plugin>>,
-    /// By canonical name.
+    /// Those that can be called, by canonical name.
     pub tools: Vec<Arc<Tool>>,
+    /// The tools of each plugin that holds its id, as declared, whether or not they or it are enabled.
+    pub declared_tools: HashMap<PluginId, Vec<Arc<Tool>>>,
     pub points: BTreeMap<PointId, Point>,
     /// Those of active plugins, accepted or not, by contributor and then as declared.
     pub contributions: Vec<Contribution>,
@@ -26,7 +29,7 @@ pub struct Registry {
     pub problems: BTreeMap<Location, Vec<Diagnostic>>,
     /// The plugin that holds or provides each id.
     pub(crate) by_id: HashMap<PluginId, Arc<Plugin>>,
-    /// Each tool under both of its names.
+    /// Each tool under both of its names and its stable id.
     pub(crate) by_name: HashMap<String, Arc<Tool>>,
 }
 
@@ -40,6 +43,8 @@ pub struct Plugin {
     /// What is approved, of all that can be.
     pub granted: BTreeSet<Right>,
     pub settings: Settings,
+    /// What an MCP plugin's server last listed.
+    pub discovery: Option<Arc<Discovery>>,
 }
 
 impl Plugin {
@@ -49,12 +54,23 @@ impl Plugin {
 
     pub fn can_be_granted(&self, right: &Right) -> bool {
         self.asked.contains(right)
+            || matches!((right, &self.package.manifest.runtime), (Right::ReadOnlyHint(_), Some(Runtime::Mcp(_))))
             || matches!(right, Right::WholeSatellite(name) if self.asked.contains(&Right::Satellite(name.clone())))
     }
 
     pub fn holds(&self, right: &Right) -> bool {
         self.granted.contains(right)
             || matches!(right, Right::PrivateHttp(origin) if self.settings.origins.contains(origin))
+    }
+
+    pub fn offer(&self) -> &Offer {
+        self.discovery.as_ref().map_or(&self.package.offer, |discovery| &discovery.offer)
+    }
+
+    /// The values to keep out of what a service replies to this plugin.
+    pub fn confidential(&self, in_failure: bool) -> impl Iterator<Item = &str> {
+        let declared = self.package.manifest.runtime.iter().flat_map(move |runtime| runtime.confidential(in_failure));
+        self.settings.secrets.iter().flat_map(|secret| Secret::parts(&secret.value)).chain(declared)
     }
 
     pub fn is_active(&self) -> bool {
@@ -114,7 +130,7 @@ impl Registry {
         self.by_id.get(id)
     }
 
-    /// A tool by its canonical or wire name.
+    /// A tool by its canonical name, wire name or stable id.
     pub fn tool(&self, name: &str) -> Option<&Arc<Tool>> {
         self.by_name.get(name)
     }
@@ -158,6 +174,11 @@ impl Registry {
         let named = |plugin: &&Arc<Plugin>| {
             name.replace('.', "_").starts_with(&format!("{}__", plugin.id().as_str().replace('.', "_")))
         };
+        let switched_off =
+            |tool: &Arc<Tool>| !tool.enabled && [&tool.canonical_name, &tool.wire_name, &tool.id].contains(&&name);
+        if self.declared_tools.values().flatten().any(switched_off) {
+            return format!("the tool {name:?} is disabled");
+        }
         let hint = match self.plugins.iter().find(named).map(|plugin| (plugin, plugin.status)) {
             Some((plugin, Status::Disabled)) => format!(": the plugin {} is disabled", plugin.id()),
             Some((plugin, Status::Blocked | Status::Failed)) => {

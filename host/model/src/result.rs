@@ -1,39 +1,89 @@
-use serde::{Serialize, ser::SerializeMap};
+//! What a call returns. These types serialise as their MCP counterparts.
+
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-/// What a call returns, whether it worked or not. It serialises as an MCP tool result.
-#[derive(Clone, Debug, Default, PartialEq)]
+type Object = Map<String, Value>;
+
+/// The end of a tool call, whether it worked or not.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
 pub struct ToolResult {
-    /// The JSON text of `structured`, or what went wrong.
-    pub text: String,
+    pub content: Vec<Content>,
+    #[serde(rename = "structuredContent", skip_serializing_if = "Option::is_none")]
     pub structured: Option<Value>,
     pub is_error: bool,
-    pub meta: Map<String, Value>,
+    #[serde(rename = "_meta", skip_serializing_if = "Map::is_empty")]
+    pub meta: Object,
+    /// Keys that an upstream server sent and this host does not know.
+    #[serde(flatten)]
+    pub extra: Object,
 }
 
-impl ToolResult {
-    pub fn error(text: impl Into<String>) -> Self {
-        Self { text: text.into(), is_error: true, ..Self::default() }
+/// One MCP content block.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "lowercase", from = "Value")]
+pub enum Content {
+    /// The usual case, kept apart because it is cheaper than a JSON object.
+    Text { text: String },
+    #[serde(untagged)]
+    Block(Value),
+}
+
+impl From<Value> for Content {
+    fn from(block: Value) -> Self {
+        Self::Block(block)
     }
 }
 
-#[derive(Serialize)]
-#[serde(tag = "type", rename = "text")]
-struct TextBlock<'a> {
-    text: &'a str,
+impl ToolResult {
+    /// A JSON value, with `text` as its copy for clients that read only text.
+    pub fn data(text: String, value: Value) -> Self {
+        Self { content: vec![Content::Text { text }], structured: Some(value), ..Self::default() }
+    }
+
+    pub fn error(text: impl Into<String>) -> Self {
+        Self { content: vec![Content::Text { text: text.into() }], is_error: true, ..Self::default() }
+    }
 }
 
-impl Serialize for ToolResult {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut map = serializer.serialize_map(None)?;
-        map.serialize_entry("content", &[TextBlock { text: &self.text }])?;
-        if let Some(structured) = &self.structured {
-            map.serialize_entry("structuredContent", structured)?;
+/// What a client that can be asked questions gets for a call.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Reply {
+    Complete(ToolResult),
+    /// An MCP result with `inputRequests` or `requestState`. The client calls again with its answers.
+    InputRequired(Object),
+}
+
+impl Reply {
+    /// Reads the result object of an MCP `tools/call`.
+    pub fn from_json(result: Value) -> serde_json::Result<Self> {
+        let mut result: Object = serde_json::from_value(result)?;
+        if result.get("resultType").is_some_and(|kind| kind == "input_required") {
+            return Ok(Self::InputRequired(result));
         }
-        map.serialize_entry("isError", &self.is_error)?;
-        if !self.meta.is_empty() {
-            map.serialize_entry("_meta", &self.meta)?;
-        }
-        map.end()
+        // Some servers spell an absent key as null.
+        result.retain(|key, value| key != "resultType" && !value.is_null());
+        serde_json::from_value(result.into()).map(Self::Complete)
+    }
+}
+
+/// A JSON-RPC error.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
+#[error("{message}")]
+pub struct ProtocolError {
+    pub code: i32,
+    pub message: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub data: Option<Value>,
+}
+
+impl ProtocolError {
+    pub fn invalid_params(message: impl ToString) -> Self {
+        Self { code: -32602, message: message.to_string(), data: None }
+    }
+
+    pub fn internal(message: impl ToString) -> Self {
+        Self { code: -32603, message: message.to_string(), data: None }
     }
 }

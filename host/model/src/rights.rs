@@ -21,6 +21,10 @@ pub enum Right {
     Tools(String),
     /// Contributions that match the point's `approvalIf`.
     Contribute(PointId),
+    /// Running an MCP plugin's program, outside the sandbox.
+    Command(String),
+    /// Believing an MCP server's `readOnlyHint` for one tool, or for `*`. No manifest asks for it.
+    ReadOnlyHint(String),
 }
 
 impl fmt::Display for Right {
@@ -35,6 +39,8 @@ impl fmt::Display for Right {
             Self::Satellite(name) => write!(f, "satellites:{name}"),
             Self::WholeSatellite(name) => write!(f, "satellites.all:{name}"),
             Self::Tools(pattern) => write!(f, "tools:{pattern}"),
+            Self::Command(command) => write!(f, "command:{command}"),
+            Self::ReadOnlyHint(tool) => write!(f, "readOnlyHint:{tool}"),
             Self::Contribute(point) => write!(f, "contribute:{point}"),
         }
     }
@@ -54,6 +60,8 @@ impl FromStr for Right {
             ("satellites", name) => Self::Satellite(name.into()),
             ("satellites.all", name) => Self::WholeSatellite(name.into()),
             ("tools", pattern) => Self::Tools(pattern.into()),
+            ("command", command) => Self::Command(command.into()),
+            ("readOnlyHint", tool) => Self::ReadOnlyHint(tool.into()),
             ("contribute", point) => Self::Contribute(point.parse()?),
             _ => return Err(InvalidValue(format!("{text:?} is not a right"))),
         })

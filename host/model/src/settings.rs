@@ -31,9 +31,9 @@ impl Secret {
         format!("{}{}}}}}", Self::PLACEHOLDER_START, self.name)
     }
 
-    /// The value, and what follows a scheme such as `Bearer` in it, since a service may echo either.
-    pub fn confidential_parts(&self) -> impl Iterator<Item = &str> {
-        [self.value.as_str()].into_iter().chain(self.value.split_once(' ').map(|(_, credential)| credential))
+    /// A value, and what follows a scheme such as `Bearer` in it, since a service may echo either.
+    pub fn parts(value: &str) -> impl Iterator<Item = &str> {
+        [value].into_iter().chain(value.split_once(' ').map(|(_, credential)| credential))
     }
 }
 
@@ -128,8 +128,7 @@ fn with_defaults(values: &Object, declared: &SettingsDeclaration) -> Object {
 }
 
 fn origin_in(values: &Object, name: &str) -> Option<Origin> {
-    let url = Url::parse(values.get(name)?.as_str()?).ok()?;
-    Origin::of(&url).filter(|_| url.username().is_empty() && url.password().is_none())
+    Origin::of_anonymous(&Url::parse(values.get(name)?.as_str()?).ok()?)
 }
 
 fn secret_origin(declared: &SettingsDeclaration, name: &str, values: &Object) -> Option<Origin> {

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use serde_json::{Map, Value, json};
 
 use crate::{
-    Caller, Denial, Diagnostic, Effect, Plugin, PointId, Schema, Source,
+    Caller, Denial, Diagnostic, Digest, Effect, Plugin, PluginId, PointId, Schema, Source,
     manifest::ToolDeclaration,
     schema::{plain_object, with_object_properties},
 };
@@ -24,6 +24,17 @@ pub struct ToolSpec {
 }
 
 impl ToolSpec {
+    /// It has no `_`, so it is never a tool's name.
+    pub(crate) fn stable_id(&self, plugin: &PluginId) -> String {
+        let key = self.declaration.key.as_ref().unwrap_or(&self.declaration.name);
+        format!("tool-{}", hex::encode(&Digest::of(format!("{plugin}/{key}").as_bytes()).0[..12]))
+    }
+
+    /// Whether an MCP server says that the tool changes nothing.
+    pub fn hints_readonly(&self) -> bool {
+        self.declaration.upstream.get("annotations").is_some_and(|hints| hints["readOnlyHint"] == true)
+    }
+
     pub(crate) fn compile(
         declaration: ToolDeclaration,
         source: &Source,
@@ -87,6 +98,10 @@ pub struct Tool {
     pub canonical_name: String,
     /// The name that MCP clients and models see.
     pub wire_name: String,
+    /// Stays the same for workflows, whatever the tool is called.
+    pub id: String,
+    /// Its own switch, whatever its plugin's is.
+    pub enabled: bool,
     pub effect: Effect,
     /// The point through whose `toolsAt` it was declared.
     pub point: Option<PointId>,
@@ -119,7 +134,7 @@ impl Tool {
 
     /// How far its effect can be relied on.
     pub fn guarantee(&self) -> &'static str {
-        "enforced"
+        if self.plugin.package.component_path().is_some() { "enforced" } else { "declared" }
     }
 
     pub fn title(&self) -> &str {

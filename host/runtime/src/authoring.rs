@@ -36,7 +36,12 @@ pub async fn check(path: &Path, config: &Config) -> Result<Vec<(Arc<Plugin>, Vec
     let packages = || scan.values().map(|loaded| loaded.package.clone());
     let approved = packages().map(|package| (package.id().clone(), package.asked_rights())).collect();
     let choices = Choices { approved, ..Choices::default() };
-    let conditions = Conditions { choices: &choices, previous: &Registry::default(), policy: &config.policy() };
+    let conditions = Conditions {
+        choices: &choices,
+        previous: &Registry::default(),
+        policy: &config.policy(),
+        discoveries: &Default::default(),
+    };
     let registry = resolve(packages(), conditions);
 
     let sandbox = Sandbox::new(&config.limits, 1, Egress::default())?;
@@ -71,11 +76,19 @@ impl Runtime {
             asked: [].into(),
             granted: [].into(),
             settings: Default::default(),
+            discovery: None,
         };
         let rights = Rights { plugin: Arc::new(plugin), effect: Effect::Readonly };
         let (runtime, caller, source) = (self.clone(), Caller::user("build"), "describe".into());
-        let launch =
-            Launch { runtime, snapshot: Arc::default(), rights, caller, lane: Lane::TOOL, source, progress: None };
+        let launch = Launch {
+            runtime,
+            snapshot: Arc::default(),
+            rights,
+            caller,
+            lane: Lane::TOOL,
+            source,
+            exchange: Default::default(),
+        };
         let invocation = launch.into_invocation((Box::new(()), Instant::now() + self.limits().time()));
         let outcome = self.sandbox().describe(&program, invocation).await;
         Ok(outcome.result.map_err(|fault| SandboxError(fault.to_string()))?)

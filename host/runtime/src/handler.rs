@@ -61,8 +61,15 @@ impl Runtime {
         let program = snapshot.program(self, &rights).await?.clone();
         let (activity, source) = (Arc::clone(&snapshot.activity[&id]), format!("{} {path}", request.method()));
         let (runtime, caller) = (self.clone(), caller.clone());
-        let launch =
-            Launch { runtime, snapshot, rights, caller, lane: Lane::HANDLER, source: source.clone(), progress: None };
+        let launch = Launch {
+            runtime,
+            snapshot,
+            rights,
+            caller,
+            lane: Lane::HANDLER,
+            source: source.clone(),
+            exchange: Default::default(),
+        };
         let admitted = launch.admit(self.limits().handler_time_ms).await?;
 
         let (reply, replied) = oneshot::channel();

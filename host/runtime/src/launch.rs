@@ -1,13 +1,14 @@
-//! The steps that tool calls and HTTP handlers share, up to the door of the sandbox.
+//! The steps that every kind of call shares on its way to a backend.
 
 use std::sync::Arc;
 
-use mortise_model::{Caller, Rights};
-use mortise_sandbox::{Invocation, Program, Progress, SandboxError};
-use tokio::{sync::mpsc, time::Instant};
+use mortise_egress::Policy;
+use mortise_model::{Caller, Effect, Rights};
+use mortise_sandbox::{Invocation, Program, SandboxError};
+use tokio::time::Instant;
 
 use crate::{
-    Runtime, Snapshot,
+    Exchange, Runtime, Snapshot,
     admission::{Busy, Lane},
     services::CallServices,
 };
@@ -21,7 +22,7 @@ pub(crate) struct Launch {
     pub lane: Lane,
     /// Labels the call's log lines.
     pub source: String,
-    pub progress: Option<mpsc::Sender<Progress>>,
+    pub exchange: Exchange,
 }
 
 impl Snapshot {
@@ -40,6 +41,12 @@ impl Launch {
         let by = now + self.runtime.limits().queue().min(time);
         let own_slot = self.snapshot.activity[self.rights.plugin.id()].gate.enter(self.lane, by).await?;
         Ok((Box::new((own_slot, self.runtime.gate().enter(self.lane, by).await?)), now + time))
+    }
+
+    /// For the host's own requests to an HTTP or MCP plugin's service. Their effect is only declared, so any method goes.
+    pub fn remote_policy(&self, deadline: Instant) -> Policy {
+        let rights = Rights { effect: Effect::Write, ..self.rights.clone() };
+        Policy { rights, deadline, max_body_bytes: self.runtime.limits().http_bytes }
     }
 
     pub fn into_invocation(self, (permit, deadline): (Box<dyn Send>, Instant)) -> Invocation {

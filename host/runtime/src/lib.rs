@@ -13,10 +13,12 @@
 mod admission;
 mod approvals;
 mod authoring;
+mod backends;
 mod component;
 mod config;
 mod contributed_files;
 mod error;
+mod exchange;
 mod files;
 mod handler;
 mod keys;
@@ -33,8 +35,10 @@ mod vault;
 
 pub use approvals::{Approval, Approvals};
 pub use authoring::check;
+pub use backends::Health;
 pub use config::Config;
 pub use error::Error;
+pub use exchange::{Exchange, Notice};
 use files::Files;
 pub use files::decode_text;
 pub use handler::HandlerError;

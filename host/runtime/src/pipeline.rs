@@ -2,12 +2,10 @@
 
 use std::sync::Arc;
 
-use mortise_model::{Caller, Denial, Rights, Tool, ToolResult};
-use mortise_sandbox::Progress;
-use serde_json::{Value, json};
-use tokio::sync::mpsc;
+use mortise_model::{Caller, Content, Denial, Effect, Plugin, ProtocolError, Reply, Rights, Tool, ToolResult};
+use serde_json::{Map, Value};
 
-use crate::{Runtime, Snapshot, admission::Lane, launch::Launch};
+use crate::{Exchange, Runtime, Snapshot, admission::Lane, backends, exchange::Failure, launch::Launch};
 
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
@@ -20,7 +18,6 @@ pub struct Call {
     tool: Arc<Tool>,
     caller: Caller,
     lane: Lane,
-    progress: Option<mpsc::Sender<Progress>>,
 }
 
 impl Runtime {
@@ -34,7 +31,31 @@ impl Runtime {
         let snapshot = self.snapshot();
         let registry = &snapshot.registry;
         let tool = registry.tool(name).ok_or_else(|| UnknownTool(registry.explain_unknown_tool(name)))?.clone();
-        Ok(Call { runtime: self.clone(), snapshot, tool, caller: caller.clone(), lane: Lane::TOOL, progress: None })
+        Ok(Call { runtime: self.clone(), snapshot, tool, caller: caller.clone(), lane: Lane::TOOL })
+    }
+
+    /// Passes an MCP request other than a tool call, such as `resources/read`, to one plugin. It runs readonly.
+    pub async fn request(
+        &self,
+        caller: &Caller,
+        plugin: &Plugin,
+        method: &str,
+        params: Map<String, Value>,
+        exchange: Exchange,
+    ) -> Result<Value, ProtocolError> {
+        let (snapshot, id) = (self.snapshot(), plugin.id());
+        let plugin = snapshot.registry.plugin(id.as_str()).filter(|plugin| plugin.is_active()).cloned();
+        let plugin = plugin.ok_or_else(|| ProtocolError::invalid_params(format!("the plugin {id} is not running")))?;
+        if let Some(own) = caller.plugin.as_ref().filter(|own| *own != id) {
+            let denial = Denial { right: format!("plugin:{id}"), reason: format!("the token is limited to {own}") };
+            return Err(ProtocolError::invalid_params(denial));
+        }
+        let (runtime, caller, rights) = (self.clone(), caller.clone(), Rights { plugin, effect: Effect::Readonly });
+        let launch = Launch { runtime, snapshot, rights, caller, lane: Lane::TOOL, source: method.into(), exchange };
+        backends::request(launch, method, params).await.map_err(|failure| match failure {
+            Failure::Failed(message) => ProtocolError::internal(message),
+            Failure::Protocol(error) => error,
+        })
     }
 }
 
@@ -53,58 +74,47 @@ impl Call {
         checked.map_err(|cause| format!("invalid arguments for {}: {cause}", self.tool.wire_name))
     }
 
-    /// The guest's progress reports. The channel closes when the call ends.
-    pub fn progress(&mut self) -> mpsc::Receiver<Progress> {
-        let (sender, reports) = mpsc::channel(64);
-        self.progress = Some(sender);
-        reports
-    }
-
-    /// Dropping the future stops the guest.
+    /// Makes the call for a caller who cannot be asked questions. Dropping the future stops it.
     pub async fn run(self, arguments: Value) -> ToolResult {
-        let mut denials = Vec::new();
-        match self.execute(arguments, &mut denials).await {
-            Ok((text, value)) => {
-                let mut result = ToolResult { text, structured: Some(value), ..ToolResult::default() };
-                if !denials.is_empty() {
-                    let denials: Vec<_> = denials.iter().map(Denial::to_string).collect();
-                    result.meta.insert("mortise/denials".into(), json!(denials));
-                }
-                result
+        match self.exchange(arguments, Exchange::default()).await {
+            Ok(Reply::Complete(result)) => result,
+            Ok(Reply::InputRequired(_)) => {
+                ToolResult::error("the tool needs more input, which only an MCP client can give")
             }
-            Err(mut text) => {
-                // The guest may have seen only an error code, or have kept the reason to itself.
-                for denial in denials.iter().map(Denial::to_string) {
-                    if !text.contains(&denial) {
-                        text = format!("{text}\n{denial}");
-                    }
-                }
-                ToolResult::error(text)
-            }
+            Err(error) => ToolResult::error(error.message),
         }
     }
 
-    async fn execute(self, arguments: Value, denials: &mut Vec<Denial>) -> Result<(String, Value), String> {
-        self.tool.admits(&self.caller).map_err(|denial| denial.to_string())?;
-        self.validate(&arguments)?;
-        let arguments = serde_json::to_string(&{ arguments }).expect("a JSON value serialises");
-
-        let Self { runtime, snapshot, tool, caller, lane, progress } = self;
-        let (name, rights) = (&tool.wire_name, Rights { plugin: tool.plugin.clone(), effect: tool.effect });
-        let program = snapshot.program(&runtime, &rights).await.map_err(|error| error.to_string())?;
-        let source = tool.name().into();
-        let launch =
-            Launch { runtime: runtime.clone(), snapshot: snapshot.clone(), rights, caller, lane, source, progress };
-        let admitted = launch.admit(runtime.limits().time_ms).await.map_err(|busy| busy.to_string())?;
-        let outcome =
-            runtime.sandbox().call_tool(program, launch.into_invocation(admitted), tool.name().into(), arguments).await;
-        *denials = outcome.denials;
-
-        let text = outcome.result.map_err(|fault| fault.to_string())??;
-        let value = serde_json::from_str(&text).map_err(|error| format!("{name} returned invalid JSON: {error}"))?;
-        if let Some(schema) = &tool.spec.output {
-            schema.check(&value).map_err(|cause| format!("the result of {name} breaks its outputSchema: {cause}"))?;
+    /// Makes the call for an MCP client. Dropping the future stops it.
+    pub async fn exchange(self, arguments: Value, exchange: Exchange) -> Result<Reply, ProtocolError> {
+        let allowed = self.tool.admits(&self.caller).map_err(|denial| denial.to_string());
+        if let Err(refusal) = allowed.and_then(|()| self.validate(&arguments)) {
+            return Ok(Reply::Complete(ToolResult::error(refusal)));
         }
-        Ok((text, value))
+        let Self { runtime, snapshot, tool, caller, lane } = self;
+        let rights = Rights { plugin: tool.plugin.clone(), effect: tool.effect };
+        let launch = Launch { runtime, snapshot, rights, caller, lane, source: tool.name().into(), exchange };
+        match backends::call_tool(launch, &tool, arguments).await {
+            Ok(Reply::Complete(result)) => Ok(Reply::Complete(checked(&tool, result))),
+            Ok(question) => Ok(question),
+            Err(Failure::Failed(text)) => Ok(Reply::Complete(ToolResult::error(text))),
+            Err(Failure::Protocol(error)) => Err(error),
+        }
+    }
+}
+
+/// Holds a success to the tool's output schema. An error is never hidden behind a complaint about its shape.
+fn checked(tool: &Tool, mut result: ToolResult) -> ToolResult {
+    if let (true, Some(structured)) = (result.content.is_empty(), &result.structured) {
+        result.content.push(Content::Text { text: structured.to_string() });
+    }
+    let Some(schema) = tool.spec.output.as_ref().filter(|_| !result.is_error) else { return result };
+    match result
+        .structured
+        .as_ref()
+        .map_or_else(|| Err("it has no structured content".into()), |value| schema.check(value))
+    {
+        Ok(()) => result,
+        Err(cause) => ToolResult::error(format!("the result of {} breaks its outputSchema: {cause}", tool.wire_name)),
     }
 }

@@ -133,6 +133,10 @@ impl Runtime {
         &self.0.reconciler.vault
     }
 
+    pub(crate) fn egress(&self) -> &Egress {
+        self.0.sandbox.egress()
+    }
+
     pub(crate) fn satellite(&self, name: &str) -> Option<&dyn Satellite> {
         self.0.satellites.get(name).map(Arc::as_ref)
     }

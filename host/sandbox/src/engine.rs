@@ -48,6 +48,10 @@ impl Sandbox {
         let scheduler = Scheduler::start(engine).map_err(|error| SandboxError(error.to_string()))?;
         Ok(Arc::new(Self { linker, scheduler, egress, limits: limits.clone() }))
     }
+
+    pub fn egress(&self) -> &Egress {
+        &self.egress
+    }
 }
 
 fn common() -> Config {

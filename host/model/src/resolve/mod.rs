@@ -11,12 +11,14 @@ use std::{
     sync::Arc,
 };
 
-use crate::{Diagnostic, Location, Package, Plugin, PluginId, PointId, Registry, Right, Settings, Status};
+use crate::{Diagnostic, Discovery, Location, Package, Plugin, PluginId, PointId, Registry, Right, Settings, Status};
 
 /// What operators have decided.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Choices {
     pub disabled: HashSet<PluginId>,
+    /// Switches set on single tools, by stable id.
+    pub tools: HashMap<String, bool>,
     pub approved: HashMap<PluginId, BTreeSet<Right>>,
     pub settings: HashMap<PluginId, Settings>,
 }
@@ -28,6 +30,8 @@ pub struct Conditions<'a> {
     /// The registry being replaced. Who answers for an id there keeps it against a newcomer.
     pub previous: &'a Registry,
     pub policy: &'a HostPolicy,
+    /// What the servers of MCP plugins have listed.
+    pub discoveries: &'a HashMap<Location, Arc<Discovery>>,
 }
 
 /// What the program around the registry has decided.
@@ -53,7 +57,7 @@ impl Candidate {
 }
 
 pub fn resolve(packages: impl IntoIterator<Item = Arc<Package>>, conditions: Conditions<'_>) -> Registry {
-    let mut candidates: Vec<_> = packages.into_iter().map(|package| candidate(package, conditions.choices)).collect();
+    let mut candidates: Vec<_> = packages.into_iter().map(|package| candidate(package, conditions)).collect();
     candidates.sort_by_cached_key(|c| (c.plugin.id().clone(), c.plugin.package.location.clone()));
 
     let answering = ids::assign(&mut candidates, conditions.previous);
@@ -68,8 +72,11 @@ pub fn resolve(packages: impl IntoIterator<Item = Arc<Package>>, conditions: Con
     contributions::open_points(&mut registry, &conditions.policy.standing_points);
     for (plugin, problems) in plugins.iter().zip(&mut problems) {
         let contributed_tools = contributions::accept(&mut registry, plugin, problems);
-        let tools = tools::name(plugin, contributed_tools, conditions.policy.name_length, problems);
-        registry.tools.extend(tools.into_iter().filter(|_| plugin.is_active()));
+        let tools = tools::name(plugin, contributed_tools, conditions, problems);
+        registry.tools.extend(tools.iter().filter(|tool| tool.enabled && plugin.is_active()).cloned());
+        if plugin.status != Status::Failed {
+            registry.declared_tools.insert(plugin.id().clone(), tools);
+        }
     }
     tools::index(&mut registry, &mut problems);
     satellites::publish(&mut registry, conditions.previous, &conditions.policy.satellites, &mut problems);
@@ -80,7 +87,7 @@ pub fn resolve(packages: impl IntoIterator<Item = Arc<Package>>, conditions: Con
     registry
 }
 
-fn candidate(package: Arc<Package>, choices: &Choices) -> Candidate {
+fn candidate(package: Arc<Package>, Conditions { choices, discoveries, .. }: Conditions<'_>) -> Candidate {
     let enabled = !choices.disabled.contains(package.id());
     let status = match (package.loadable, enabled) {
         (false, _) => Status::Failed,
@@ -88,8 +95,9 @@ fn candidate(package: Arc<Package>, choices: &Choices) -> Candidate {
         (true, true) => Status::Active,
     };
     let settings = choices.settings.get(package.id()).unwrap_or(&Settings::default()).in_effect(&package);
-    let (asked, problems) = (package.asked_rights(), package.problems.clone());
-    let mut plugin = Plugin { package, status, enabled, asked, granted: BTreeSet::new(), settings };
+    let (asked, discovery) = (package.asked_rights(), discoveries.get(&package.location).cloned());
+    let problems = package.problems.iter().chain(discovery.iter().flat_map(|found| &found.problems)).cloned().collect();
+    let mut plugin = Plugin { package, status, enabled, asked, granted: BTreeSet::new(), settings, discovery };
     grant(&mut plugin, choices);
     Candidate { plugin, problems }
 }

@@ -5,17 +5,19 @@ use std::{
     sync::Arc,
 };
 
-use crate::{Diagnostic, Effect, Plugin, PointId, Registry, Tool, ToolSpec, names};
+use super::Conditions;
+use crate::{Diagnostic, Effect, Plugin, PointId, Registry, Right, Tool, ToolSpec, http, manifest::Runtime, names};
 
 /// A plugin's own tools and those in its contributions.
 pub(super) fn name(
     plugin: &Arc<Plugin>,
     contributed: Vec<(Arc<ToolSpec>, PointId)>,
-    name_length: usize,
+    conditions: Conditions<'_>,
     problems: &mut Vec<Diagnostic>,
 ) -> Vec<Arc<Tool>> {
     let package = &plugin.package;
-    let mut specs: Vec<_> = package.tools.iter().map(|spec| (spec.clone(), None)).collect();
+    let discovered = plugin.discovery.iter().flat_map(|discovery| &discovery.tools);
+    let mut specs: Vec<_> = package.tools.iter().chain(discovered).map(|spec| (spec.clone(), None)).collect();
     if let Some((first, _)) = specs.first().filter(|_| package.manifest.runtime.is_none() && package.loadable) {
         let help = r#"add "runtime": {"kind": "wasm", "component": "plugin.wasm"}, or remove the tools"#;
         problems.push(package.source.error(&first.pointer, "a static plugin cannot run tools", help));
@@ -27,7 +29,7 @@ pub(super) fn name(
     specs.retain(|(spec, point)| {
         let name = &spec.declaration.name;
         let Some((first, effect)) = seen.get(name) else {
-            seen.insert(name.clone(), (spec.clone(), effect_of(spec, point.as_ref())));
+            seen.insert(name.clone(), (spec.clone(), effect_of(plugin, spec, point.as_ref())));
             return true;
         };
         // Several contributions may share one readonly tool by repeating its declaration.
@@ -41,7 +43,7 @@ pub(super) fn name(
 
     let wishes: Vec<_> =
         specs.iter().map(|(s, _)| (s.declaration.name.as_str(), s.declaration.alias.as_deref())).collect();
-    let wire_names = names::wire_names(plugin.id(), &wishes, name_length);
+    let wire_names = names::wire_names(plugin.id(), &wishes, conditions.policy.name_length);
     let tools = specs.into_iter().zip(wire_names).map(|((spec, point), wire)| {
         let name = &spec.declaration.name;
         if let Some(reason) = wire.hashed_because {
@@ -49,11 +51,14 @@ pub(super) fn name(
             let help = r#"choose the name yourself with a short "alias" of letters, digits, "_" and "-""#;
             problems.push(package.source.error(&format!("{}/name", spec.pointer), message, help).into_warning());
         }
+        let id = spec.stable_id(plugin.id());
         Arc::new(Tool {
+            enabled: conditions.choices.tools.get(&id).copied().or(spec.declaration.enabled).unwrap_or(true),
+            id,
             plugin: plugin.clone(),
             canonical_name: names::canonical(plugin.id(), name),
             wire_name: wire.name,
-            effect: effect_of(&spec, point.as_ref()),
+            effect: effect_of(plugin, &spec, point.as_ref()),
             spec,
             point,
         })
@@ -61,28 +66,38 @@ pub(super) fn name(
     tools.collect()
 }
 
-fn effect_of(spec: &ToolSpec, point: Option<&PointId>) -> Effect {
-    spec.declaration.effect.filter(|_| point.is_none()).map_or(Effect::Readonly, |effect| effect.kind)
+fn effect_of(plugin: &Plugin, spec: &ToolSpec, point: Option<&PointId>) -> Effect {
+    let tool = &spec.declaration;
+    match (&plugin.package.manifest.runtime, tool.effect, &tool.http_config) {
+        _ if point.is_some() => Effect::Readonly,
+        (Some(Runtime::Mcp(_)), ..) => {
+            let accepted = [&tool.name, "*"].iter().any(|name| plugin.holds(&Right::ReadOnlyHint(name.to_string())));
+            if accepted && spec.hints_readonly() { Effect::Readonly } else { Effect::Write }
+        }
+        (_, Some(declared), _) => declared.kind,
+        (_, None, config) => config.as_ref().map_or(Effect::Readonly, http::default_effect),
+    }
 }
 
 /// Fills the routing table. `problems` is parallel to `registry.plugins`.
 pub(super) fn index(registry: &mut Registry, problems: &mut [Vec<Diagnostic>]) {
-    // Only a name chosen to match a hash gets this far. Withholding both means that neither can capture calls.
+    // Only a repeated key, or a name chosen to match a hash, gets this far. Withholding both means that neither can capture calls.
     let mut contested = HashSet::new();
     for tool in &registry.tools {
-        for name in [&tool.canonical_name, &tool.wire_name] {
+        for name in [&tool.canonical_name, &tool.wire_name, &tool.id] {
             if registry.by_name.insert(name.clone(), tool.clone()).is_some_and(|other| !Arc::ptr_eq(&other, tool)) {
                 contested.insert(name.clone());
             }
         }
     }
-    let is_contested =
-        |tool: &Arc<Tool>| contested.contains(&tool.canonical_name) || contested.contains(&tool.wire_name);
+    let is_contested = |tool: &Arc<Tool>| {
+        [&tool.canonical_name, &tool.wire_name, &tool.id].iter().any(|name| contested.contains(*name))
+    };
     registry.by_name.retain(|_, tool| !is_contested(tool));
     for tool in registry.tools.extract_if(.., |tool| is_contested(tool)) {
         let owner = registry.plugins.iter().position(|plugin| Arc::ptr_eq(plugin, &tool.plugin));
         let message =
-            format!("the tool {:?} is withheld: another tool is also called {:?}", tool.name(), tool.wire_name);
+            format!("the tool {:?} is withheld: another has its key or the name {:?}", tool.name(), tool.wire_name);
         let problem = tool.plugin.package.source.error(&tool.spec.pointer, message, "rename it");
         problems[owner.expect("a tool's plugin is listed")].push(problem);
     }

@@ -1,7 +1,9 @@
-use std::{sync::Arc, time::Duration};
+use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use arc_swap::ArcSwap;
-use mortise_model::{Choices, Conditions, HostPolicy, Limits, Plugin, PluginId, Registry, Settings, Status, resolve};
+use mortise_model::{
+    Choices, Conditions, Discovery, HostPolicy, Limits, Location, Plugin, PluginId, Registry, Settings, Status, resolve,
+};
 use mortise_sandbox::Sandbox;
 use mortise_store::Store;
 use serde_json::{Map, Value};
@@ -11,7 +13,7 @@ use super::{
     Reader, Scan,
     edits::{Selection, select},
 };
-use crate::{Config, Error, Snapshot, Vault, admission::Gate, snapshot::Activity, tokens::Tokens};
+use crate::{Config, Error, Snapshot, Vault, admission::Gate, backends::Upstreams, snapshot::Activity, tokens::Tokens};
 
 /// How long a plugin must stay gone to count as removed. Editors and copy commands often delete before they write.
 const ABSENCE: Duration = Duration::from_millis(200);
@@ -25,9 +27,10 @@ pub(crate) struct Reconciler {
     pub tokens: ArcSwap<Tokens>,
     pub vault: Vault,
     pub(super) reader: Arc<Reader>,
-    store: Store,
-    sandbox: Arc<Sandbox>,
-    limits: Limits,
+    pub upstreams: Upstreams,
+    pub store: Store,
+    pub sandbox: Arc<Sandbox>,
+    pub limits: Limits,
     policy: HostPolicy,
     state: Mutex<State>,
 }
@@ -37,6 +40,7 @@ struct State {
     latest: Arc<Scan>,
     serving: Scan,
     choices: Choices,
+    discoveries: HashMap<Location, Arc<Discovery>>,
     revision: Option<i64>,
 }
 
@@ -48,7 +52,8 @@ impl Reconciler {
         sandbox: Arc<Sandbox>,
         config: &Config,
     ) -> Result<Arc<Self>, Error> {
-        let this = Arc::new(Self {
+        let this = Arc::new_cyclic(|this| Self {
+            upstreams: Upstreams::new(this.clone()),
             current: ArcSwap::default(),
             changes: watch::Sender::new(()),
             tokens: ArcSwap::default(),
@@ -71,8 +76,12 @@ impl Reconciler {
 
     async fn grant(&self, scan: &Scan, ids: &[PluginId]) -> Result<(), Error> {
         // Some of what a plugin asks for depends on the points that it contributes to.
-        let conditions =
-            Conditions { choices: &self.store.choices().await?, previous: &Registry::default(), policy: &self.policy };
+        let conditions = Conditions {
+            choices: &self.store.choices().await?,
+            previous: &Registry::default(),
+            policy: &self.policy,
+            discoveries: &HashMap::new(),
+        };
         let registry = resolve(scan.values().map(|loaded| loaded.package.clone()), conditions);
         for id in ids {
             match registry.plugins.iter().filter(|plugin| plugin.id() == id).collect::<Vec<_>>()[..] {
@@ -110,6 +119,16 @@ impl Reconciler {
             self.publish(state);
         }
         Ok(())
+    }
+
+    /// Takes in what an MCP plugin's server lists, or with `None` forgets it.
+    pub async fn apply_discovery(&self, plugin: &Location, discovery: Option<Discovery>) {
+        let mut state = self.state.lock().await;
+        match discovery {
+            Some(discovery) => state.discoveries.insert(plugin.clone(), Arc::new(discovery)),
+            None => state.discoveries.remove(plugin),
+        };
+        self.publish(&mut state);
     }
 
     pub async fn stored_settings(&self, id: &PluginId) -> Settings {
@@ -161,7 +180,12 @@ impl Reconciler {
 
     fn publish(&self, state: &mut State) {
         let previous = self.current.load_full();
-        let conditions = Conditions { choices: &state.choices, previous: &previous.registry, policy: &self.policy };
+        let conditions = Conditions {
+            choices: &state.choices,
+            previous: &previous.registry,
+            policy: &self.policy,
+            discoveries: &state.discoveries,
+        };
         let Selection { serving, registry, refused } = select(&state.latest, &state.serving, conditions);
 
         let mut next = Snapshot { refused_edits: refused, ..Snapshot::default() };
@@ -184,7 +208,9 @@ impl Reconciler {
         log_new_problems(&previous, &next);
 
         state.serving = serving;
-        self.current.store(Arc::new(next));
+        let next = Arc::new(next);
+        self.current.store(next.clone());
+        self.upstreams.follow(&next);
         self.changes.send_replace(());
     }
 }

@@ -13,7 +13,7 @@ use mortise_sandbox::{Context, Level, Progress};
 use parking_lot::Mutex;
 pub(crate) use scratch::{Memo, Throttle};
 
-use crate::{approvals::Ticket, launch::Launch};
+use crate::{Notice, approvals::Ticket, launch::Launch};
 
 pub(crate) struct CallServices {
     call: Launch,
@@ -40,7 +40,6 @@ impl Context for CallServices {
     }
 
     fn progress(&self, progress: Progress) {
-        // A caller who reads slowly misses reports rather than holding up the guest.
-        let _ = self.call.progress.as_ref().map(|reports| reports.try_send(progress));
+        self.call.exchange.notify(Notice::Progress(progress));
     }
 }

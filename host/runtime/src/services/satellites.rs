@@ -81,7 +81,7 @@ mod tests {
                 caller: Caller::user("bo"),
                 lane: Lane::TOOL,
                 source: String::new(),
-                progress: None,
+                exchange: Default::default(),
             });
             services
                 .rows("tables", None)

@@ -41,7 +41,10 @@ pub(super) async fn answer(handler: &Handler, headers: &HeaderMap, body: &str) -
     if params.meta.contains_key("progressToken") || call.tool().spec.mirrors_headers {
         return None;
     }
-    let mut result = ServerResult::CallToolResult(handler.run(call, &id, Some(params.arguments)).await);
+    let mut result = match handler.run(call, &id, Some(params.arguments), Default::default()).await {
+        Ok(result) => ServerResult::CallToolResult(result),
+        Err(error) => return Some(ServerJsonRpcMessage::error(error, Some(id))),
+    };
     if modern {
         result.fill_missing_result_type();
     } else {

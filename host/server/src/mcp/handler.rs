@@ -4,13 +4,13 @@ use std::pin::pin;
 
 use futures_util::StreamExt;
 use mortise_runtime::{
-    Call,
-    model::{HOST_VERSION, ToolResult},
+    Call, Exchange, Notice,
+    model::{Content, HOST_VERSION, Reply, ToolResult},
 };
 use rmcp::{
     ErrorData, RoleServer, ServerHandler,
     model::{
-        CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, JsonObject,
+        CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, ErrorCode, Implementation, JsonObject,
         ListToolsResult, PaginatedRequestParams, ProgressNotificationParam, RequestId, ServerCapabilities,
         ServerConfig, SubscriptionFilter, Tool,
     },
@@ -29,16 +29,32 @@ pub(super) struct Handler {
 }
 
 impl Handler {
-    pub async fn run(&self, call: Call, id: &RequestId, arguments: Option<JsonObject>) -> CallToolResult {
-        let running = call.run(arguments.unwrap_or_default().into());
-        let result = match &self.session {
+    pub async fn run(
+        &self,
+        call: Call,
+        id: &RequestId,
+        arguments: Option<JsonObject>,
+        exchange: Exchange,
+    ) -> Result<CallToolResult, ErrorData> {
+        let running = call.exchange(arguments.unwrap_or_default().into(), exchange);
+        let cancelled = || Ok(Reply::Complete(ToolResult::error("cancelled")));
+        let reply = match &self.session {
             None => running.await,
-            Some(session) => session.cancellable(id, running).await.unwrap_or_else(|| ToolResult::error("cancelled")),
+            Some(session) => session.cancellable(id, running).await.unwrap_or_else(cancelled),
         };
-        let mut shown = CallToolResult::success(vec![ContentBlock::text(result.text)]);
+        let Reply::Complete(result) = reply.map_err(|e| ErrorData::new(ErrorCode(e.code), e.message, e.data))? else {
+            return Err(ErrorData::internal_error("the tool needs more input", None));
+        };
+        let block = |content| match content {
+            Content::Text { text } => Ok(ContentBlock::text(text)),
+            Content::Block(block) => {
+                serde_json::from_value(block).map_err(|e| ErrorData::internal_error(e.to_string(), None))
+            }
+        };
+        let mut shown = CallToolResult::success(result.content.into_iter().map(block).collect::<Result<_, _>>()?);
         (shown.structured_content, shown.is_error) = (result.structured, Some(result.is_error));
         shown.meta = (!result.meta.is_empty()).then(|| result.meta.into());
-        shown
+        Ok(shown)
     }
 }
 
@@ -71,11 +87,13 @@ impl ServerHandler for Handler {
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let unknown = |error: mortise_runtime::UnknownTool| ErrorData::invalid_params(error.to_string(), None);
-        let mut call = self.catalogue.find(&request.name).map_err(unknown)?;
-        let mut progress = context.meta.get_progress_token().map(|token| (token, call.progress()));
+        let call = self.catalogue.find(&request.name).map_err(unknown)?;
+        let (notices, reports) = tokio::sync::mpsc::channel(64);
+        let mut progress = context.meta.get_progress_token().map(|token| (token, reports));
+        let exchange = Exchange { notices: Some(notices), ..Exchange::default() };
         let forward_progress = async {
             while let Some((token, reports)) = &mut progress
-                && let Some(report) = reports.recv().await
+                && let Some(Notice::Progress(report)) = reports.recv().await
             {
                 let mut notice = ProgressNotificationParam::new(token.clone(), report.done);
                 (notice.total, notice.message) = (report.total, report.message);
@@ -83,9 +101,9 @@ impl ServerHandler for Handler {
                 let _ = context.peer.notify_progress(notice).await;
             }
         };
-        let both = async { tokio::join!(self.run(call, &context.id, request.arguments), forward_progress).0 };
+        let both = async { tokio::join!(self.run(call, &context.id, request.arguments, exchange), forward_progress).0 };
         let result = context.ct.run_until_cancelled(both).await;
-        result.map(Into::into).ok_or_else(|| ErrorData::internal_error("cancelled", None))
+        result.ok_or_else(|| ErrorData::internal_error("cancelled", None))?.map(Into::into)
     }
 
     fn accepted_subscription_filter(&self, requested: &SubscriptionFilter) -> Option<SubscriptionFilter> {

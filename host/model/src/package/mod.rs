@@ -1,3 +1,5 @@
+mod runtime;
+
 use std::{
     collections::{BTreeMap, BTreeSet, HashSet},
     fmt,
@@ -8,7 +10,7 @@ use std::{
 use serde_json::{Value, json};
 
 use crate::{
-    Diagnostic, HOST_VERSION, Manifest, Origin, PluginId, PointId, Right, Schema, Source, ToolSpec,
+    Diagnostic, HOST_VERSION, Manifest, Offer, Origin, PluginId, PointId, Right, Schema, Source, ToolSpec,
     limits::CONTRIBUTION_BYTES,
     manifest::{Contributes, ContributionDeclaration, PointDeclaration, Runtime, SatelliteDeclaration},
     shape,
@@ -26,12 +28,15 @@ pub enum Location {
     /// Part of the program, under this name.
     Bundled(String),
     Folder(PathBuf),
+    /// Made through the management API, and kept in the database.
+    Managed(PluginId),
 }
 
 impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Bundled(name) => write!(f, "bundled:{name}"),
+            Self::Managed(id) => write!(f, "managed:{id}"),
             Self::Folder(path) => path.display().fmt(f),
         }
     }
@@ -55,6 +60,7 @@ pub struct Package {
     pub(crate) points: Vec<Arc<PointSpec>>,
     pub(crate) contributions: Vec<Arc<ContributionSpec>>,
     pub(crate) satellites: Vec<SatelliteDeclaration>,
+    pub(crate) offer: Offer,
     pub(crate) settings_schema: Option<Schema>,
 }
 
@@ -110,6 +116,7 @@ impl Package {
         let mut package =
             Self { identified, loadable, problems, satellites, ..Self::empty(location, source, manifest) };
         package.check_engine();
+        package.check_runtime();
         package.check_settings();
         package.add_tools(tools.into_iter().zip(a));
         package.add_points(points.into_iter().zip(b));
@@ -135,6 +142,7 @@ impl Package {
             points: Vec::new(),
             contributions: Vec::new(),
             satellites: Vec::new(),
+            offer: Offer::default(),
             settings_schema: None,
         }
     }
@@ -149,7 +157,7 @@ impl Package {
 
     /// The component's path inside the package, if it is a Wasm plugin.
     pub fn component_path(&self) -> Option<&str> {
-        self.manifest.runtime.as_ref().map(|Runtime::Wasm { component }| component.as_str())
+        if let Some(Runtime::Wasm(wasm)) = &self.manifest.runtime { Some(&wasm.component) } else { None }
     }
 
     pub fn declares_tools(&self) -> bool {
@@ -175,6 +183,7 @@ impl Package {
             .chain(permissions.private_http.iter().cloned().map(Right::PrivateHttp))
             .chain(folders.clone().map(|folder| Right::ReadFolder(folder.path.clone())))
             .chain(folders.filter(|folder| folder.write).map(|folder| Right::WriteFolder(folder.path.clone())))
+            .chain(self.manifest.runtime.as_ref().and_then(|runtime| runtime.right(&self.location)))
             .chain(permissions.satellites.iter().cloned().map(Right::Satellite))
             .chain(permissions.tools.iter().cloned().map(Right::Tools))
             .chain(self.manifest.provides.iter().cloned().map(Right::Provide))
@@ -206,6 +215,7 @@ impl Package {
 
     fn add_tools(&mut self, declarations: impl Iterator<Item = (String, crate::manifest::ToolDeclaration)>) {
         for (pointer, declaration) in declarations {
+            let Some(declaration) = self.adapt_tool(&pointer, declaration) else { continue };
             self.tools.extend(ToolSpec::compile(declaration, &self.source, pointer, &mut self.problems));
         }
     }

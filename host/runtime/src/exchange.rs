@@ -1,0 +1,51 @@
+//! What passes between a client and a plugin besides arguments and results.
+
+use mortise_model::ProtocolError;
+use mortise_sandbox::Progress;
+use serde_json::{Map, Value};
+use tokio::sync::mpsc;
+
+type Object = Map<String, Value>;
+
+/// What an MCP client brings to a request, in the form of the 2026-07-28 revision. The default is a client that
+/// cannot be asked anything and listens to nothing.
+#[derive(Clone, Debug, Default)]
+pub struct Exchange {
+    pub capabilities: Object,
+    /// The request's `_meta`, without the protocol's own keys.
+    pub meta: Object,
+    /// The answers to an earlier `input_required` result.
+    pub input_responses: Option<Object>,
+    /// The state in that result, as the plugin gave it.
+    pub request_state: Option<String>,
+    /// A listener who reads slowly misses notices rather than holding up the plugin.
+    pub notices: Option<mpsc::Sender<Notice>>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Notice {
+    Progress(Progress),
+    /// The parameters of a `notifications/message`.
+    Message(Object),
+}
+
+impl Exchange {
+    pub(crate) fn notify(&self, notice: Notice) {
+        let _ = self.notices.as_ref().map(|notices| notices.try_send(notice));
+    }
+}
+
+/// Why a backend has no result.
+#[derive(Debug)]
+pub(crate) enum Failure {
+    /// For a tool call, this becomes an `isError` result that the model can act on.
+    Failed(String),
+    /// An MCP client gets this as it is.
+    Protocol(ProtocolError),
+}
+
+impl Failure {
+    pub fn new(cause: impl ToString) -> Self {
+        Self::Failed(cause.to_string())
+    }
+}
