@@ -1,21 +1,23 @@
-use std::{collections::HashMap, sync::Arc};
+mod cost;
 
-use jsonschema::{PatternOptions, ValidationError, Validator};
+use std::sync::Arc;
+
+use jsonschema::{PatternOptions, ValidationError, Validator, error::ValidationErrorKind as Kind};
 use serde_json::{Map, Value, json};
 
+use self::cost::{Affordable, Cost};
 use crate::diagnostic::excerpt;
 
 type Object = Map<String, Value>;
 
 const MAX_VIOLATIONS: usize = 10;
-/// References let a short schema stand for an exponential number of checks, which would run outside the sandbox.
-const MAX_EXPANDED_NODES: usize = 1_000_000;
-const MAX_EXPANDED_DEPTH: usize = 512;
 const UNIONS: [&str; 3] = ["allOf", "anyOf", "oneOf"];
+/// Where a published schema keeps the root's unions, if references lead into them.
+const FOLDED: &str = "foldedRoot";
 
 /// A compiled JSON Schema that reads nothing outside itself and matches patterns in linear time.
 #[derive(Clone, Debug)]
-pub struct Schema(Arc<Validator>);
+pub struct Schema(Arc<(Validator, Cost)>);
 
 /// One way in which a value, or a schema itself, is wrong.
 #[derive(Debug)]
@@ -26,33 +28,64 @@ pub struct Violation {
 
 impl From<ValidationError<'_>> for Violation {
     fn from(error: ValidationError<'_>) -> Self {
-        Self { pointer: error.instance_path().as_str().into(), message: explain(&error) }
+        Self::of(&error, 0)
+    }
+}
+
+impl Violation {
+    fn at_root(message: String) -> Self {
+        Self { pointer: String::new(), message }
+    }
+
+    /// `listings` counts the lists of alternatives that this will be a part of.
+    fn of(error: &ValidationError<'_>, listings: usize) -> Self {
+        let pointer = error.instance_path().as_str().to_owned();
+        let reasons: Vec<_> = meant_branches(error).into_iter().filter_map(<[_]>::first).take(5).collect();
+        let message = match reasons[..] {
+            [only] => return Self::of(only, listings),
+            [_, _, ..] if listings < 2 => {
+                let word = |reason: Self| if reason.pointer == pointer { reason.message } else { reason.to_string() };
+                let reasons: Vec<_> = reasons.iter().map(|reason| word(Self::of(reason, listings + 1))).collect();
+                excerpt(&reasons.join(", or "), 1200)
+            }
+            _ => explain(error),
+        };
+        Self { pointer, message }
     }
 }
 
 impl Schema {
     pub fn compile(schema: &Object) -> Result<Self, Violation> {
         let schema = Value::Object(schema.clone());
-        if expanded_size(&schema, &schema, 0, &mut HashMap::new()) > MAX_EXPANDED_NODES {
-            let message = format!(
-                "its references expand to more than {MAX_EXPANDED_NODES} values or {MAX_EXPANDED_DEPTH} levels"
-            );
-            return Err(Violation { pointer: String::new(), message });
-        }
-        let options = jsonschema::options().offline().with_pattern_options(PatternOptions::regex());
-        Ok(Self(Arc::new(options.build(&schema)?)))
+        let validator = jsonschema::options().offline().with_pattern_options(PatternOptions::regex()).build(&schema)?;
+        Ok(Self(Arc::new((validator, Cost::of(&schema).map_err(Violation::at_root)?))))
     }
 
     /// The first few ways in which `value` breaks the schema.
     pub fn violations(&self, value: &Value) -> Vec<Violation> {
-        if self.0.is_valid(value) {
+        self.violations_worded(value, Violation::from)
+    }
+
+    fn violations_worded<'a>(&'a self, value: &'a Value, word: fn(ValidationError<'a>) -> Violation) -> Vec<Violation> {
+        if self.admits(value) {
             return Vec::new();
         }
-        self.0.iter_errors(value).take(MAX_VIOLATIONS).map(Violation::from).collect()
+        let (validator, cost) = &*self.0;
+        if let Some(limit) = cost.exceeded_depth(value) {
+            return vec![Violation::at_root(format!("the value is nested deeper than this schema's {limit} levels"))];
+        }
+        match cost.affordable(value) {
+            Affordable::All => validator.iter_errors(value).take(MAX_VIOLATIONS).map(word).collect(),
+            Affordable::First => validator.validate(value).err().into_iter().map(word).collect(),
+            Affordable::None => {
+                vec![Violation::at_root("the value does not fit the schema, and is too large to say where".into())]
+            }
+        }
     }
 
     pub(crate) fn admits(&self, value: &Value) -> bool {
-        self.0.is_valid(value)
+        let (validator, cost) = &*self.0;
+        cost.exceeded_depth(value).is_none() && validator.is_valid(value)
     }
 
     /// Like [`Self::check`], but quotes nothing of `value`, which may hold secrets.
@@ -61,7 +94,7 @@ impl Schema {
             pointer: e.instance_path().to_string(),
             message: e.masked().to_string(),
         };
-        self.0.validate(value).map_err(masked)
+        self.violations_worded(value, masked).into_iter().next().map_or(Ok(()), Err)
     }
 
     /// Checks `value`, and says what is wrong in one line.
@@ -85,37 +118,26 @@ impl std::fmt::Display for Violation {
 
 /// The error's message, without quoting a huge value back at its sender.
 pub(crate) fn explain(error: &ValidationError<'_>) -> String {
-    let message = excerpt(&error.masked_with(excerpt(&error.instance().to_string(), 80)).to_string(), 600);
-    match error.kind() {
-        jsonschema::error::ValidationErrorKind::AnyOf { context }
-        | jsonschema::error::ValidationErrorKind::OneOfNotValid { context } => {
-            let reasons: Vec<_> = context.iter().filter_map(|errors| errors.first()).take(5).map(explain).collect();
-            excerpt(&format!("{message} ({})", reasons.join(", or ")), 1200)
-        }
-        _ => message,
-    }
+    excerpt(&error.masked_with(excerpt(&error.instance().to_string(), 80)).to_string(), 600)
+}
+
+/// If `error` is that of a union, the errors of the branches that were likely meant: those whose tag and type match.
+pub(crate) fn meant_branches<'a>(error: &'a ValidationError<'_>) -> Vec<&'a [ValidationError<'static>]> {
+    let (Kind::AnyOf { context } | Kind::OneOfNotValid { context }) = error.kind() else { return Vec::new() };
+    let mismatches = |branch: &[ValidationError<'_>]| -> usize {
+        let weigh = |inner: &ValidationError<'_>| match inner.kind() {
+            Kind::Type { .. } if inner.instance_path() == error.instance_path() => 2,
+            Kind::Constant { .. } => 1,
+            _ => 0,
+        };
+        branch.iter().map(weigh).sum()
+    };
+    let fewest = context.iter().map(|branch| mismatches(branch)).min();
+    context.iter().map(Vec::as_slice).filter(|branch| Some(mismatches(branch)) == fewest).collect()
 }
 
 fn local_target<'a>(root: &'a Value, reference: &Value) -> Option<&'a Value> {
     root.pointer(reference.as_str()?.strip_prefix('#')?)
-}
-
-/// How many values `node` holds with its local references followed, each cycle once.
-fn expanded_size<'a>(root: &'a Value, node: &'a Value, depth: usize, sizes: &mut HashMap<&'a Value, usize>) -> usize {
-    if depth > MAX_EXPANDED_DEPTH {
-        return usize::MAX;
-    }
-    let mut size = 1_usize;
-    if let Some((reference, target)) = node.get("$ref").and_then(|r| Some((r, local_target(root, r)?))) {
-        if !sizes.contains_key(reference) {
-            sizes.insert(reference, 1);
-            let target_size = expanded_size(root, target, depth + 1, sizes);
-            sizes.insert(reference, target_size);
-        }
-        size = sizes[reference];
-    }
-    let children = node.as_object().into_iter().flat_map(Object::values).chain(node.as_array().into_iter().flatten());
-    children.fold(size, |size, child| size.saturating_add(expanded_size(root, child, depth + 1, sizes)))
 }
 
 /// An input schema in the form that model APIs accept: one plain object at the root.
@@ -129,7 +151,7 @@ pub(crate) fn plain_object(schema: &Object) -> Option<Object> {
     };
     let root = Value::Object(schema.clone());
     let mut plain = schema.clone();
-    let (mut properties, mut required) = (Object::new(), Vec::new());
+    let (mut alternatives, mut required) = (Object::new(), Vec::new());
     // Each branch, with whether every valid value must pass it.
     let mut branches = vec![(schema, true)];
     let mut next = 0;
@@ -139,7 +161,10 @@ pub(crate) fn plain_object(schema: &Object) -> Option<Object> {
             return None;
         }
         for (name, property) in branch.get("properties").and_then(Value::as_object).into_iter().flatten() {
-            merge_property(&mut properties, name, property, binding);
+            let known = alternatives.entry(name).or_insert_with(|| json!([])).as_array_mut().expect("it is a list");
+            if known.is_empty() || !(binding || known.contains(property)) {
+                known.push(property.clone());
+            }
         }
         for name in branch.get("required").and_then(Value::as_array).into_iter().flatten() {
             if binding && !required.contains(name) {
@@ -157,15 +182,16 @@ pub(crate) fn plain_object(schema: &Object) -> Option<Object> {
             branches.extend(objects.map(|member| (member, binding && keyword == "allOf")));
         }
     }
+    let merge = |mut known: Value| if known.get(1).is_some() { json!({ "anyOf": known }) } else { known[0].take() };
+    let mut properties: Object = alternatives.into_iter().map(|(name, known)| (name, merge(known))).collect();
     for (branch, _) in &branches[1..] {
         let names = branch.get("required").and_then(Value::as_array).into_iter().flatten();
         for name in names.filter_map(Value::as_str) {
             properties.entry(name).or_insert_with(|| json!({}));
         }
     }
-    for keyword in UNIONS.into_iter().chain(["$ref", "not", "enum", "const"]) {
-        plain.shift_remove(keyword);
-    }
+    let removed = UNIONS.into_iter().chain(["$ref", "not", "enum", "const"]);
+    let removed: Object = removed.filter_map(|keyword| plain.shift_remove_entry(keyword)).collect();
     plain.insert("type".into(), "object".into());
     if !properties.is_empty() {
         plain.insert("properties".into(), properties.into());
@@ -173,15 +199,29 @@ pub(crate) fn plain_object(schema: &Object) -> Option<Object> {
     if !required.is_empty() {
         plain.insert("required".into(), required.into());
     }
-    Some(with_object_properties(plain))
+    let (mut plain, mut folded) = (Value::Object(with_object_properties(plain)), Value::Object(removed));
+    if redirect_references(&mut plain) && (plain["$defs"].is_object() || plain["$defs"].is_null()) {
+        redirect_references(&mut folded);
+        plain["$defs"][FOLDED] = folded;
+    }
+    serde_json::from_value(plain).ok()
 }
 
-fn merge_property(properties: &mut Object, name: &str, property: &Value, binding: bool) {
-    match properties.get_mut(name) {
-        None => drop(properties.insert(name.into(), property.clone())),
-        Some(known) if binding || known == property => {}
-        Some(known) => *known = json!({ "anyOf": [known.take(), property] }),
+/// Points references into the root's unions, as Zod writes them, at `FOLDED`. Returns whether there were any.
+fn redirect_references(value: &mut Value) -> bool {
+    let mut found = false;
+    if let Some(Value::String(target)) = value.get_mut("$ref")
+        && UNIONS.iter().any(|keyword| target.starts_with(&format!("#/{keyword}/")))
+    {
+        target.insert_str(1, &format!("/$defs/{FOLDED}"));
+        found = true;
     }
+    match value {
+        Value::Object(object) => object.values_mut().for_each(|child| found |= redirect_references(child)),
+        Value::Array(items) => items.iter_mut().for_each(|child| found |= redirect_references(child)),
+        _ => {}
+    }
+    found
 }
 
 /// Spells the boolean schemas among the root's properties as objects: some clients drop the whole list over one.
@@ -232,17 +272,17 @@ mod tests {
         assert!(compile(json!({"pattern": "^(a+)+\\1$"})).is_err());
 
         let mut defs = Object::from_iter([("0".into(), json!({}))]);
-        for level in 1..40 {
+        for level in 1..30 {
             let below = json!({"$ref": format!("#/$defs/{}", level - 1)});
             defs.insert(level.to_string(), json!({"allOf": [below, below]}));
         }
-        assert!(compile(json!({"$ref": "#/$defs/39", "$defs": defs})).unwrap_err().message.contains("expand"));
+        assert!(compile(json!({"$ref": "#/$defs/29", "$defs": defs})).unwrap_err().message.contains("expand"));
 
         let tree = compile(json!({"type": "object", "properties": {"child": {"$ref": "#"}}})).unwrap();
         assert_eq!(
             tree.check(&json!({"child": {"child": 1}})).unwrap_err(),
             r#"at /child/child: 1 is not of type "object""#
         );
-        assert!(compile(json!({"$ref": "#"})).is_ok_and(|endless| endless.check(&json!({})).is_ok()));
+        assert!(compile(json!({"$ref": "#"})).unwrap_err().message.contains("circle"));
     }
 }

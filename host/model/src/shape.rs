@@ -8,8 +8,11 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::{
-    Diagnostic, Manifest, Origin, PluginId, PointId, Source, diagnostic::nearest, manifest::ToolDeclaration,
-    schema::explain, source::child,
+    Diagnostic, Manifest, Origin, PluginId, PointId, Source,
+    diagnostic::{excerpt, nearest},
+    manifest::ToolDeclaration,
+    schema::{explain, meant_branches},
+    source::child,
 };
 
 pub(crate) static MANIFEST: LazyLock<Shape> = LazyLock::new(Shape::of::<Manifest>);
@@ -72,14 +75,16 @@ impl Shape {
             misfits.push(Misfit { pointer, diagnostic, unknown_key: false });
         };
         match error.kind() {
-            Kind::AnyOf { context } | Kind::OneOfNotValid { context } => {
-                // The branch that the author meant is the one whose tag and type match.
-                let unlikely = |e: &&ValidationError<'_>| {
-                    matches!(e.kind(), Kind::Constant { .. })
-                        || (matches!(e.kind(), Kind::Type { .. }) && e.instance_path().as_str() == at)
-                };
-                let meant = context.iter().min_by_key(|errors| errors.iter().filter(unlikely).count());
-                for error in meant.into_iter().flatten() {
+            Kind::AnyOf { .. } | Kind::OneOfNotValid { .. } => {
+                let meant = meant_branches(error);
+                // If no tag matches, the other faults are only those of branches that were not meant.
+                let tags: Vec<_> = meant.iter().filter_map(|branch| branch.iter().find_map(expected_tag)).collect();
+                if let Some((tag, _)) = tags.first() {
+                    let known: Vec<_> = tags.iter().map(|(_, expected)| expected.to_string()).collect();
+                    let message = format!("{} is not {}", quote(tag), known.join(" or "));
+                    return report(tag.instance_path().to_string(), message, self.advice(holder));
+                }
+                for error in meant.into_iter().min_by_key(|branch| branch.len()).unwrap_or_default() {
                     self.collect(error, source, base, misfits);
                 }
             }
@@ -88,8 +93,9 @@ impl Shape {
                 let known: Vec<&str> = properties.into_iter().flatten().map(|(key, _)| key.as_str()).collect();
                 for key in unexpected {
                     let pointer = child(at, key);
-                    let unknown =
-                        |help| source.error(&format!("{base}{pointer}"), format!("unknown key {key:?}"), help);
+                    let unknown = |help| {
+                        source.error(&format!("{base}{pointer}"), format!("unknown key {:?}", excerpt(key, 80)), help)
+                    };
                     // A slip of the hand would silently drop what the author wrote; other keys are just not ours.
                     let diagnostic = match nearest(key, known.iter().copied()) {
                         Some(meant) => unknown(format!("did you mean {meant:?}?")),
@@ -107,9 +113,9 @@ impl Shape {
             }
             Kind::PropertyNames { error } => {
                 let key = error.instance().as_str().unwrap_or_default();
-                report(child(at, key), explain(error), self.advice(holder));
+                report(child(at, key), describe(error), self.advice(holder));
             }
-            _ => report(at.into(), explain(error), self.advice(holder)),
+            _ => report(at.into(), describe(error), self.advice(holder)),
         }
     }
 
@@ -122,6 +128,21 @@ impl Shape {
                 _ => return description.unwrap_or_default().into(),
             }
         }
+    }
+}
+
+fn expected_tag<'a>(error: &'a ValidationError<'a>) -> Option<(&'a ValidationError<'a>, &'a Value)> {
+    if let Kind::Constant { expected_value } = error.kind() { Some((error, expected_value)) } else { None }
+}
+
+fn quote(error: &ValidationError<'_>) -> String {
+    excerpt(&error.instance().to_string(), 200)
+}
+
+fn describe(error: &ValidationError<'_>) -> String {
+    match error.kind() {
+        Kind::Format { format } => format!("{} is not a valid {}", quote(error), format.replace('-', " ")),
+        _ => explain(error),
     }
 }
 

@@ -14,8 +14,13 @@ pub struct Source {
 
 #[derive(Debug, Default)]
 struct Index {
-    offsets: HashMap<String, usize>,
+    root: usize,
+    /// The offset of each key and item, and of its value, by the offset of the value around it and its pointer segment.
+    /// Whole pointers would take memory by the square of the file's size.
+    children: HashMap<(usize, String), (usize, usize)>,
     line_starts: Vec<usize>,
+    /// The offsets of the bytes that continue a character, so that a column costs no pass over a long line.
+    continuations: Vec<usize>,
 }
 
 impl Source {
@@ -24,18 +29,21 @@ impl Source {
     }
 
     /// An error at `pointer`, or at the nearest enclosing value that exists.
-    pub fn error(&self, mut pointer: &str, message: impl Into<String>, help: impl Into<String>) -> Diagnostic {
-        let offsets = &self.index().offsets;
-        while let (false, Some((parent, _))) = (offsets.contains_key(pointer), pointer.rsplit_once('/')) {
-            pointer = parent;
+    pub fn error(&self, pointer: &str, message: impl Into<String>, help: impl Into<String>) -> Diagnostic {
+        let Index { root, children, .. } = self.index();
+        let (mut offset, mut value) = (*root, *root);
+        for segment in pointer.split('/').skip(1) {
+            let Some(&found) = children.get(&(value, format!("/{segment}"))) else { break };
+            (offset, value) = found;
         }
-        self.error_at_offset(offsets.get(pointer).copied().unwrap_or(0), message.into(), help.into())
+        self.error_at_offset(offset, message.into(), help.into())
     }
 
     fn error_at_offset(&self, offset: usize, message: String, help: String) -> Diagnostic {
-        let starts = &self.index().line_starts;
-        let line = starts.partition_point(|start| *start <= offset);
-        let column = self.text[starts[line - 1]..offset].chars().count() + 1;
+        let Index { line_starts, continuations, .. } = self.index();
+        let line = line_starts.partition_point(|start| *start <= offset);
+        let characters_before = |offset: usize| offset - continuations.partition_point(|at| *at < offset);
+        let column = characters_before(offset) - characters_before(line_starts[line - 1]) + 1;
         Diagnostic { file: self.file.clone(), line, column, severity: Severity::Error, message, help }
     }
 
@@ -84,26 +92,21 @@ impl Source {
     fn index(&self) -> &Index {
         self.index.get_or_init(|| {
             let line_starts = [0].into_iter().chain(self.text.match_indices('\n').map(|(at, _)| at + 1)).collect();
-            let mut offsets = HashMap::new();
+            let continuations = (0..self.text.len()).filter(|at| !self.text.is_char_boundary(*at)).collect();
+            let mut children = HashMap::new();
             let root = self.syntax_tree();
-            let mut pending: Vec<_> = root.iter().map(|root| (String::new(), root.start(), root)).collect();
-            while let Some((pointer, offset, value)) = pending.pop() {
-                match value {
-                    ast::Value::Array(array) => pending.extend(
-                        array
-                            .elements
-                            .iter()
-                            .enumerate()
-                            .map(|(i, item)| (format!("{pointer}/{i}"), item.start(), item)),
-                    ),
-                    ast::Value::Object(object) => pending.extend(
-                        object.properties.iter().map(|p| (child(&pointer, p.name.as_str()), p.start(), &p.value)),
-                    ),
-                    _ => {}
+            let mut pending: Vec<_> = root.iter().collect();
+            while let Some(parent) = pending.pop() {
+                let items = parent.as_array().into_iter().flat_map(|array| array.elements.iter().enumerate());
+                let properties = parent.as_object().into_iter().flat_map(|object| &object.properties);
+                for (segment, offset, value) in (items.map(|(index, item)| (format!("/{index}"), item.start(), item)))
+                    .chain(properties.map(|p| (child("", p.name.as_str()), p.start(), &p.value)))
+                {
+                    children.insert((parent.start(), segment), (offset, value.start()));
+                    pending.push(value);
                 }
-                offsets.insert(pointer, offset);
             }
-            Index { offsets, line_starts }
+            Index { root: root.as_ref().map_or(0, Ranged::start), children, line_starts, continuations }
         })
     }
 }
