@@ -3,7 +3,7 @@
 use std::collections::{HashMap, VecDeque, hash_map::Entry};
 
 use super::Candidate;
-use crate::{PluginId, Status, source::child};
+use crate::{PluginId, Right, Status, source::child};
 
 pub(super) fn block_unmet(candidates: &mut [Candidate], answering: &HashMap<PluginId, usize>) {
     let needs: Vec<Vec<usize>> = (candidates.iter())
@@ -46,10 +46,7 @@ fn judge(candidates: &mut [Candidate], index: usize, answering: &HashMap<PluginI
         let range = &range.0;
         let found = answering.get(id).map(|&found| (found, &candidates[found].plugin));
         let (message, help) = match (found, &cycle) {
-            (None, _) => (
-                format!("the dependency {id} is missing"),
-                format!("load {id} too, with --plugins, or remove the dependency"),
-            ),
+            (None, _) => explain_absence(candidates, id),
             (Some((found, _)), Some(cycle)) if cycle[1] == found => {
                 let ids: Vec<_> = cycle.iter().map(|&member| candidates[member].plugin.id().as_str()).collect();
                 let help = "remove one of them; contributing to a plugin's point needs no dependency on it";
@@ -71,6 +68,23 @@ fn judge(candidates: &mut [Candidate], index: usize, answering: &HashMap<PluginI
         candidates[index].report(&child("/dependencies", id.as_str()), message, help);
         block(&mut candidates[index]);
     }
+}
+
+/// Why nobody answers for `id`, and what to do about it.
+fn explain_absence(candidates: &[Candidate], id: &PluginId) -> (String, String) {
+    let mut plugins = candidates.iter().map(|candidate| &candidate.plugin);
+    if let Some(failed) = plugins.clone().find(|plugin| plugin.package.identified && plugin.id() == id) {
+        return (
+            format!("the dependency {id} did not load"),
+            format!("fix the problems in {}", failed.package.location),
+        );
+    }
+    let provision = Right::Provide(id.clone());
+    let help = match plugins.find(|plugin| plugin.asked.contains(&provision)) {
+        Some(plugin) => format!("{} can provide it once it is enabled, approved and free of problems", plugin.id()),
+        None => format!("load {id} too, with --plugins, or remove the dependency"),
+    };
+    (format!("the dependency {id} is missing"), help)
 }
 
 /// The shortest path from `start` back to itself, with `start` at both ends.
