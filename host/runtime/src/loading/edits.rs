@@ -1,8 +1,11 @@
 //! Chooses which version of each plugin serves: the latest, unless it is worse than the one that is running.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::{BTreeMap, HashSet},
+    sync::Arc,
+};
 
-use mortise_model::{Conditions, Diagnostic, Location, Registry, Status, resolve};
+use mortise_model::{Conditions, Diagnostic, Location, Plugin, Registry, Status, resolve};
 
 use super::Scan;
 
@@ -33,36 +36,67 @@ pub(super) fn select(latest: &Scan, running: &Scan, conditions: Conditions<'_>) 
     }
 
     let mut registry = build(&serving);
-    edited.retain(|location| harm(&registry, location) > Harm::None);
-    if !edited.is_empty() {
-        // The old versions are judged in today's world too: a fault that both share is no reason to keep one.
-        let mut reverted = serving.clone();
-        reverted.extend(edited.iter().map(|&location| (location.clone(), running[location].clone())));
-        let before = build(&reverted);
-        for location in edited.into_iter().filter(|location| harm(&before, location) < harm(&registry, location)) {
+    loop {
+        let mut harmed = edited.clone();
+        harmed.retain(|location| harm(&registry, location) > Harm::None);
+        if !harmed.is_empty() {
+            // The old versions are judged in today's world too: a fault that both share is no reason to keep one.
+            let mut reverted = serving.clone();
+            reverted.extend(harmed.iter().map(|&location| (location.clone(), running[location].clone())));
+            let before = build(&reverted);
+            harmed.retain(|location| harm(&before, location) < harm(&registry, location));
+        }
+        if harmed.is_empty() {
+            return Selection { serving, registry, refused };
+        }
+        // An edit may only be suffering from another, so the causes go first and the rest are judged again.
+        for location in causes(&registry, harmed) {
             serving.insert(location.clone(), running[location].clone());
             refused.insert(location.clone(), registry.problems_at(location).to_vec());
+            edited.retain(|other| *other != location);
         }
         registry = build(&serving);
     }
-    Selection { serving, registry, refused }
+}
+
+/// Those of `harmed` that none of the others can be to blame for. There is always one.
+fn causes<'a>(registry: &Registry, harmed: Vec<&'a Location>) -> Vec<&'a Location> {
+    let failed: Vec<_> = harmed.iter().copied().filter(|at| harm(registry, at) == Harm::Failed).collect();
+    let independent = harmed.iter().copied().filter(|at| !depends_on_any(registry, at, &harmed));
+    let causes = if failed.is_empty() { independent.collect() } else { failed };
+    if causes.is_empty() { harmed } else { causes }
+}
+
+fn depends_on_any(registry: &Registry, location: &Location, others: &[&Location]) -> bool {
+    let (mut pending, mut reached) = (Vec::from_iter(plugin_at(registry, location)), HashSet::new());
+    while let Some(plugin) = pending.pop() {
+        let needed = plugin.package.manifest.dependencies.keys().filter_map(|id| registry.plugin(id.as_str()));
+        pending.extend(needed.filter(|&needed| reached.insert(&needed.package.location)));
+    }
+    others.iter().any(|other| reached.contains(other))
 }
 
 #[derive(PartialEq, PartialOrd)]
 enum Harm {
     None,
-    PartRefused,
+    /// By the number of errors.
+    PartRefused(usize),
     Blocked,
     Failed,
 }
 
 fn harm(registry: &Registry, location: &Location) -> Harm {
-    if !registry.problems_at(location).iter().any(Diagnostic::is_error) {
+    let errors = registry.problems_at(location).iter().filter(|problem| problem.is_error()).count();
+    if errors == 0 {
         return Harm::None;
     }
-    match registry.plugins.iter().find(|plugin| plugin.package.location == *location).map(|plugin| plugin.status) {
-        Some(Status::Active | Status::Disabled) => Harm::PartRefused,
+    match plugin_at(registry, location).map(|plugin| plugin.status) {
+        Some(Status::Active | Status::Disabled) => Harm::PartRefused(errors),
         Some(Status::Blocked) => Harm::Blocked,
         Some(Status::Failed) | None => Harm::Failed,
     }
+}
+
+fn plugin_at<'a>(registry: &'a Registry, location: &Location) -> Option<&'a Arc<Plugin>> {
+    registry.plugins.iter().find(|plugin| plugin.package.location == *location)
 }

@@ -1,8 +1,13 @@
 //! Pins down the folders that a manifest asks for, so that an operator approves real paths.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::HashSet,
+    path::{Component, Path, PathBuf},
+};
 
 use mortise_model::Package;
+
+use super::reader::subfolders;
 
 /// What no grant may expose, as canonical paths.
 pub(super) struct Protected {
@@ -13,27 +18,48 @@ pub(super) struct Protected {
 }
 
 pub(super) fn resolve(package: &mut Package, plugin_folder: &Path, protected: &Protected) {
+    let mut mounts = HashSet::new();
     for index in 0..package.manifest.permissions.folders.len() {
         let pointer = format!("/permissions/folders/{index}/path");
         let folder = &mut package.manifest.permissions.folders[index];
-        let own = plugin_folder.canonicalize().unwrap_or_else(|_| plugin_folder.into());
-        folder.mount.get_or_insert_with(|| folder.path.display().to_string());
-        let written = own.join(&folder.path);
-        folder.path = written.canonicalize().unwrap_or(written);
+        let own = real_path(plugin_folder);
+        let mount = folder.mount.get_or_insert_with(|| folder.path.display().to_string()).clone();
+        folder.path = real_path(&own.join(&folder.path));
 
         let (path, writable) = (folder.path.clone(), folder.write);
-        let overlaps = |other: &&PathBuf| path.starts_with(other) || other.starts_with(&path);
+        let overlaps = |other: &PathBuf| path.starts_with(other) || other.starts_with(&path);
         let inside_own = path.starts_with(&own) && path != own;
-        if let Some(private) = protected.private.iter().find(overlaps) {
+        // A link in a root leads to a plugin that lives elsewhere.
+        let plugins = protected.plugin_roots.iter().filter(|_| writable).flat_map(|root| {
+            let linked = subfolders(root).into_iter().filter_map(|folder| folder.canonicalize().ok());
+            [root.clone()].into_iter().chain(linked)
+        });
+        let exposed = plugins.filter(overlaps).find(|plugins| !(inside_own && own.starts_with(plugins)));
+        if let Some(private) = protected.private.iter().find(|private| overlaps(private)) {
             let message = format!("the folder {} overlaps Mortise's own data in {}", path.display(), private.display());
             package.reject(&pointer, message, "ask for a narrower folder, or move the data with --data");
-        } else if let Some(root) = protected.plugin_roots.iter().find(overlaps).filter(|_| writable && !inside_own) {
+        } else if let Some(root) = exposed {
             let message = format!("the writable folder {} overlaps the plugins in {}", path.display(), root.display());
             package.reject(&pointer, message, "use a folder elsewhere, or a subfolder of this plugin's own");
+        } else if !mounts.insert(PathBuf::from(&mount)) {
+            let message = format!("two folders are mounted at {mount:?}");
+            package.reject(&pointer, message, r#"give each folder a "mount" of its own"#);
         } else if !path.is_dir() {
             let message = format!("there is no folder {}", path.display());
             let problem = package.source.error(&pointer, message, "create it before the plugin's tools are called");
             package.problems.push(problem.into_warning());
         }
     }
+}
+
+/// `path` without links or `..`, even if its last parts are yet to be created.
+fn real_path(path: &Path) -> PathBuf {
+    path.components().fold(PathBuf::new(), |mut real, part| {
+        if part == Component::ParentDir {
+            real.pop();
+        } else {
+            real.push(part);
+        }
+        real.canonicalize().unwrap_or(real)
+    })
 }
