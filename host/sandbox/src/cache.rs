@@ -8,6 +8,8 @@ use std::{
 use mortise_model::Digest;
 
 const KEPT_UNUSED: Duration = Duration::from_secs(14 * 24 * 3600);
+/// An author's every rebuild leaves entries, so age alone would let them fill a disk.
+const KEPT_BYTES: u64 = 4 << 30;
 
 /// A folder of components and their compiled code. It holds native code, so only the host may write to it.
 ///
@@ -21,6 +23,9 @@ impl CodeCache {
         #[cfg(unix)]
         std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
         builder.recursive(true).create(&folder)?;
+        // It may have been there already, as a volume or from an archive.
+        #[cfg(unix)]
+        fs::set_permissions(&folder, std::os::unix::fs::PermissionsExt::from_mode(0o700))?;
         Ok(Self(folder))
     }
 
@@ -59,18 +64,26 @@ impl CodeCache {
         if let Err(error) = write() {
             tracing::warn!("cannot write to the cache in {}: {error}", self.0.display());
         }
+        self.prune();
     }
 
     fn touch(&self, name: &str) -> io::Result<()> {
         File::options().write(true).open(self.0.join(name))?.set_modified(SystemTime::now())
     }
 
-    /// Deletes the entries that no host has used for two weeks.
+    /// Deletes the entries that no host has used for two weeks, and the least recently used beyond the size limit.
     pub fn prune(&self) {
-        for entry in fs::read_dir(&self.0).into_iter().flatten().flatten() {
-            let age = entry.metadata().and_then(|metadata| metadata.modified()).ok().and_then(|at| at.elapsed().ok());
-            if age.is_some_and(|age| age > KEPT_UNUSED) {
-                let _ = fs::remove_file(entry.path());
+        let describe = |entry: fs::DirEntry| {
+            let metadata = entry.metadata().ok()?;
+            Some((metadata.modified().ok()?.elapsed().unwrap_or_default(), metadata.len(), entry.path()))
+        };
+        let mut entries: Vec<_> = fs::read_dir(&self.0).into_iter().flatten().flatten().filter_map(describe).collect();
+        entries.sort();
+        let mut total = 0;
+        for (age, size, path) in entries {
+            total += size;
+            if age > KEPT_UNUSED || total > KEPT_BYTES {
+                let _ = fs::remove_file(path);
             }
         }
     }

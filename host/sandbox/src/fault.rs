@@ -1,5 +1,5 @@
 use mortise_model::Limits;
-use wasmtime::Trap;
+use wasmtime::{Trap, component::ResourceTableError};
 
 /// Why the host ended a call. Each message names the limit or the cause.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -12,6 +12,8 @@ pub enum Fault {
     Output(usize),
     #[error("too much logging: the call logged or printed more than the limit log-bytes ({0})")]
     Log(usize),
+    #[error("too many handles: the call keeps more files, streams and requests open than the host allows")]
+    Handles,
     #[error("stack overflow: the tool recursed too deeply")]
     Stack,
     #[error("the tool crashed: {0}")]
@@ -23,6 +25,9 @@ impl Fault {
     pub(crate) fn of(error: &wasmtime::Error, limits: &Limits, last_words: &str) -> Self {
         if let Some(fault) = error.downcast_ref::<Self>() {
             return fault.clone();
+        }
+        if let Some(ResourceTableError::Full) = error.downcast_ref() {
+            return Self::Handles;
         }
         let cause = error.root_cause().to_string();
         match error.downcast_ref::<Trap>() {

@@ -13,6 +13,7 @@ use crate::{Fault, Level, Services, instance::Call};
 /// Charged for each line, so that the limit also bounds a flood of empty ones.
 const LINE_OVERHEAD: usize = 32;
 const LINE_BYTES: usize = 4 << 10;
+const LAST_PRINTED_BYTES: usize = 1 << 10;
 const WRITE_BYTES: usize = 64 << 10;
 
 pub(crate) struct Journal {
@@ -20,12 +21,15 @@ pub(crate) struct Journal {
     used: usize,
     /// The unfinished line of standard output, and of standard error.
     unfinished: [Vec<u8>; 2],
-    last_words: String,
+    /// The last error that was logged.
+    last_error: String,
+    /// The end of standard error, where most languages explain a crash.
+    last_printed: String,
 }
 
 impl Journal {
     pub fn new(limit: usize) -> Self {
-        Self { limit, used: 0, unfinished: Default::default(), last_words: String::new() }
+        Self { limit, used: 0, unfinished: Default::default(), last_error: String::new(), last_printed: String::new() }
     }
 
     pub fn log(&mut self, services: &dyn Services, level: Level, line: &str) -> Result<(), Fault> {
@@ -50,20 +54,26 @@ impl Journal {
     pub fn finish(&mut self, services: &dyn Services) -> String {
         self.end_line(services, Level::Info);
         self.end_line(services, Level::Warn);
-        std::mem::take(&mut self.last_words)
+        if self.last_error.is_empty() { &self.last_printed } else { &self.last_error }.trim().into()
     }
 
     fn end_line(&mut self, services: &dyn Services, level: Level) {
         let line = std::mem::take(&mut self.unfinished[usize::from(level == Level::Warn)]);
         if !line.is_empty() {
-            self.emit(services, level, String::from_utf8_lossy(&line).trim_end());
+            let line = String::from_utf8_lossy(&line);
+            self.emit(services, level, line.trim_end());
+            if level == Level::Warn {
+                let printed = &mut self.last_printed;
+                printed.push_str(&line);
+                printed.drain(..printed.floor_char_boundary(printed.len().saturating_sub(LAST_PRINTED_BYTES)));
+            }
         }
     }
 
     fn emit(&mut self, services: &dyn Services, level: Level, line: &str) {
         let line = &line[..line.floor_char_boundary(LINE_BYTES)];
         if level == Level::Error {
-            line.clone_into(&mut self.last_words);
+            line.clone_into(&mut self.last_error);
         }
         services.log(level, line);
     }
