@@ -1,6 +1,7 @@
 //! Writes a component's own account of its tools into the manifest.
 
 use anyhow::{Context, Result, ensure};
+use mortise_runtime::model::manifest_schema;
 use serde_json::{Value, json};
 
 /// The code decides these. Any other key, such as "alias", is the author's and stays.
@@ -27,14 +28,14 @@ pub fn merge(manifest: &mut Value, described: &Value) -> Result<()> {
     Ok(())
 }
 
-/// Updates every list item below `value` that has the tool's name, and says whether there was one.
+/// Updates every declaration in a list below `value` that has the tool's name, and says whether there was one.
 fn fill_in(value: &mut Value, tool: &Value) -> bool {
     let mut found = false;
     match value {
         Value::Object(object) => object.values_mut().for_each(|child| found |= fill_in(child, tool)),
         Value::Array(items) => {
             for item in items {
-                if item["name"] == tool["name"] {
+                if item["name"] == tool["name"] && is_declaration(item) {
                     (*item, found) = (updated(item, tool), true);
                 } else {
                     found |= fill_in(item, tool);
@@ -44,6 +45,12 @@ fn fill_in(value: &mut Value, tool: &Value) -> bool {
         _ => {}
     }
     found
+}
+
+/// Other data may happen to carry a tool's name.
+fn is_declaration(item: &Value) -> bool {
+    let known = &manifest_schema()["properties"]["contributes"]["properties"]["tools"]["items"]["properties"];
+    item.get("inputSchema").is_some() || item.as_object().into_iter().flatten().all(|(key, _)| known.get(key).is_some())
 }
 
 fn updated(written: &Value, generated: &Value) -> Value {
