@@ -7,8 +7,9 @@ mod mcp;
 mod pages;
 mod problem;
 mod router;
+mod skills;
 
-use std::path::PathBuf;
+use std::{path::PathBuf, sync::Arc};
 
 pub use access::Access;
 use include_dir::{Dir, include_dir};
@@ -20,6 +21,11 @@ static BUNDLED: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/bundled");
 
 /// The configuration that the `mortise` binary starts from, with the plugins that every Mortise has.
 pub fn standard_config(data: impl Into<PathBuf>) -> Config {
-    let skills = "mortise.agent/skills".parse().expect("it is a point id");
-    Config { bundled: Some(&BUNDLED), standing_points: vec![skills], ..Config::new(data) }
+    let skills = mortise_skills::POINT.parse().expect("it is a point id");
+    Config {
+        bundled: Some(&BUNDLED),
+        standing_points: vec![skills],
+        importer: Some(Arc::new(skills::SkillImporter)),
+        ..Config::new(data)
+    }
 }

@@ -2,7 +2,7 @@
 
 pub(crate) struct Parts<'a> {
     /// Everything before the closing fence, so that its line numbers are the file's.
-    #[allow(dead_code)]
+    #[cfg_attr(not(feature = "skill-md"), expect(dead_code))]
     pub head: &'a str,
     pub body: &'a str,
 }

@@ -20,6 +20,8 @@ mod place;
 mod prompt;
 mod search;
 mod skill;
+#[cfg(feature = "skill-md")]
+pub mod skill_md;
 mod terms;
 
 pub use entry::Entry;
@@ -27,7 +29,7 @@ pub use index::{Catalogue, FindError, Index};
 pub use place::{Place, Scope, Surface};
 pub use prompt::{activation, one_line};
 pub use search::SearchIndex;
-pub use skill::{Doc, Persona, Skill, SkillTool, Source};
+pub use skill::{Doc, Persona, Skill, SkillTool, Source, text_of};
 
 /// The bundled agent's skills point.
 pub const POINT: &str = "mortise.agent/skills";

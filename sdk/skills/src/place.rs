@@ -13,6 +13,15 @@ pub enum Surface {
 }
 
 impl Surface {
+    /// As JSON spells it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::MainChat => "main-chat",
+            Self::MicroPanel => "micro-panel",
+            Self::AutomationNode => "automation-node",
+        }
+    }
+
     pub(crate) fn bit(self) -> u32 {
         1 << self as u32
     }

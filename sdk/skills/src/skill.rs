@@ -90,11 +90,15 @@ impl Skill {
         let (None, Some(path)) = (&self.instructions, &self.instructions_file) else {
             return Ok(self.instructions.clone().unwrap_or_default());
         };
-        let bytes = read(path)?;
-        let text = String::from_utf8_lossy(&bytes);
-        let text = text.trim_start_matches('\u{feff}');
-        let is_skill_md = path.rsplit('/').next().is_some_and(|name| name.eq_ignore_ascii_case("SKILL.md"));
-        Ok(fence::split(text).ok().filter(|_| is_skill_md).map_or(text, |parts| parts.body).to_owned())
+        let text = text_of(&read(path)?);
+        Ok(fence::split(&text).ok().filter(|_| self.skill_md().is_some()).map_or(&*text, |parts| parts.body).to_owned())
+    }
+
+    /// The path of the instructions, if they are a SKILL.md.
+    pub fn skill_md(&self) -> Option<&str> {
+        let is_skill_md =
+            |path: &&str| path.rsplit('/').next().is_some_and(|name| name.eq_ignore_ascii_case("SKILL.md"));
+        self.instructions_file.as_deref().filter(is_skill_md)
     }
 
     /// What the model means by `name`: a doc's id, or else a path below the skill's folder, which may not exist.
@@ -116,5 +120,17 @@ impl Skill {
     fn folder_prefix(&self) -> Option<String> {
         let parts = self.folder.as_deref()?.split('/').filter(|part| !matches!(*part, "" | "."));
         Some(parts.map(|part| format!("{part}/")).collect())
+    }
+}
+
+/// A file's text, from UTF-8 or from UTF-16 with a byte order mark. Anything else in it becomes U+FFFD.
+pub fn text_of(bytes: &[u8]) -> String {
+    let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
+        String::from_utf16_lossy(&rest.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>())
+    };
+    match bytes {
+        [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes),
+        [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),
+        [0xEF, 0xBB, 0xBF, rest @ ..] | rest => String::from_utf8_lossy(rest).into_owned(),
     }
 }

@@ -77,7 +77,7 @@ fn is_unspaced(character: char) -> bool {
 }
 
 /// FNV-1a. A rare collision only adds a stray result.
-fn hash(characters: impl IntoIterator<Item = char>) -> u32 {
+pub(crate) fn hash(characters: impl IntoIterator<Item = char>) -> u32 {
     let mut hash = 0x811C_9DC5_u32;
     for character in characters {
         for byte in character.encode_utf8(&mut [0; 4]).bytes() {

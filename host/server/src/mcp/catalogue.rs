@@ -19,6 +19,8 @@ pub(super) enum Scope {
     All,
     /// One plugin, under its own names.
     Plugin(PluginId),
+    /// Every plugin, behind the fixed tools of [`super::compact`].
+    Compact,
 }
 
 #[derive(Clone)]
@@ -31,15 +33,21 @@ pub(super) struct Catalogue {
 impl Catalogue {
     pub fn find(&self, name: &str) -> Result<Call, UnknownTool> {
         match &self.scope {
-            Scope::All => self.runtime.prepare(&self.caller, name),
+            Scope::All | Scope::Compact => self.runtime.prepare(&self.caller, name),
             Scope::Plugin(id) => self.runtime.prepare(&self.caller, &format!("{id}__{name}")),
         }
     }
 
+    pub fn is_compact(&self) -> bool {
+        matches!(self.scope, Scope::Compact)
+    }
+
+    pub fn shows(&self, tool: &Tool) -> bool {
+        tool.is_open_to(&self.caller) && !matches!(&self.scope, Scope::Plugin(id) if id != tool.plugin.id())
+    }
+
     fn shown<'a>(&'a self, tools: &'a [Arc<Tool>]) -> impl Iterator<Item = &'a Arc<Tool>> {
-        tools.iter().filter(|tool| {
-            tool.is_open_to(&self.caller) && !matches!(&self.scope, Scope::Plugin(id) if id != tool.plugin.id())
-        })
+        tools.iter().filter(|tool| self.shows(tool))
     }
 
     /// The cursor is the last canonical name sent, so a change between pages repeats or skips nothing.
@@ -58,7 +66,7 @@ impl Catalogue {
     pub fn describe(&self, tool: &Tool) -> mcp::Tool {
         let (spec, readonly) = (&tool.spec, tool.effect == Effect::Readonly);
         let name = match self.scope {
-            Scope::All => &tool.wire_name,
+            Scope::All | Scope::Compact => &tool.wire_name,
             Scope::Plugin(_) => tool.name(),
         };
         let online = tool.plugin.asked.iter().any(|right| matches!(right, Right::Http(_) | Right::PrivateHttp(_)));
@@ -83,7 +91,7 @@ impl Catalogue {
             loop {
                 changes.changed().await.ok()?;
                 let before = std::mem::replace(&mut seen, this.runtime.snapshot());
-                if !this.is_same(&before, &seen) {
+                if !this.is_compact() && !this.is_same(&before, &seen) {
                     return Some(((), (this, changes, seen)));
                 }
             }

@@ -10,15 +10,22 @@ use mortise_runtime::{
 use rmcp::{
     ErrorData, RoleServer, ServerHandler,
     model::{
-        CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, ErrorCode, Implementation, JsonObject,
-        ListToolsResult, PaginatedRequestParams, ProgressNotificationParam, RequestId, ServerCapabilities,
-        ServerConfig, SubscriptionFilter, Tool,
+        CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, ErrorCode, GetSkillRequestParams,
+        GetSkillResult, Implementation, JsonObject, ListResourcesResult, ListSkillsResult, ListToolsResult,
+        PaginatedRequestParams, ProgressNotificationParam, ReadResourceDirectoryRequestParams,
+        ReadResourceRequestParams, ReadResourceResponse, RequestId, ServerCapabilities, ServerConfig,
+        SubscriptionFilter, Tool,
     },
     service::{NotificationContext, RequestContext, SubscriptionContext},
 };
 use tokio_util::sync::CancellationToken;
 
-use super::{catalogue::Catalogue, in_flight::Session};
+use super::{
+    catalogue::{Catalogue, Scope},
+    compact::{self, Step},
+    in_flight::Session,
+};
+use crate::skills::{Library, with_library};
 
 #[derive(Clone)]
 pub(super) struct Handler {
@@ -56,15 +63,36 @@ impl Handler {
         shown.meta = (!result.meta.is_empty()).then(|| result.meta.into());
         Ok(shown)
     }
+
+    /// Skills are the only resources, and only the endpoint of the whole host has them.
+    async fn skills<T: Send + 'static>(
+        &self,
+        answer: impl FnOnce(&Library) -> Result<T, ErrorData> + Send + 'static,
+    ) -> Result<T, ErrorData> {
+        match self.catalogue.scope {
+            Scope::All => with_library(&self.catalogue.runtime, answer).await,
+            _ => Err(ErrorData::new(ErrorCode::METHOD_NOT_FOUND, "resources are served at /mcp", None)),
+        }
+    }
 }
 
 impl ServerHandler for Handler {
     fn get_info(&self) -> ServerConfig {
-        let capabilities = ServerCapabilities::builder().enable_tools().enable_tool_list_changed().build();
-        ServerConfig::new(capabilities).with_server_info(Implementation::new("mortise", HOST_VERSION))
+        let tools = ServerCapabilities::builder().enable_tools();
+        let config = match self.catalogue.scope {
+            Scope::All => ServerConfig::new(
+                tools.enable_tool_list_changed().enable_resources().enable_skills_with_directory_read().build(),
+            ),
+            Scope::Plugin(_) => ServerConfig::new(tools.enable_tool_list_changed().build()),
+            Scope::Compact => ServerConfig::new(tools.build()).with_instructions(compact::INSTRUCTIONS),
+        };
+        config.with_server_info(Implementation::new("mortise", HOST_VERSION))
     }
 
     fn get_tool(&self, name: &str) -> Option<Tool> {
+        if self.catalogue.is_compact() {
+            return compact::TOOLS.iter().find(|tool| tool.name == name).cloned();
+        }
         self.catalogue.find(name).ok().map(|call| self.catalogue.describe(call.tool()))
     }
 
@@ -77,6 +105,7 @@ impl ServerHandler for Handler {
             Some(cursor) if !cursor.contains("__") => {
                 Err(ErrorData::invalid_params("this is not a cursor of ours", None))
             }
+            _ if self.catalogue.is_compact() => Ok(ListToolsResult::with_all_items(compact::TOOLS.to_vec())),
             cursor => Ok(self.catalogue.page(cursor)),
         }
     }
@@ -87,7 +116,14 @@ impl ServerHandler for Handler {
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let unknown = |error: mortise_runtime::UnknownTool| ErrorData::invalid_params(error.to_string(), None);
-        let call = self.catalogue.find(&request.name).map_err(unknown)?;
+        let (call, arguments) = if self.catalogue.is_compact() {
+            match compact::step(&self.catalogue, &request.name, request.arguments).await? {
+                Step::Answer(result) => return Ok(result.into()),
+                Step::Call(call, arguments) => (*call, arguments),
+            }
+        } else {
+            (self.catalogue.find(&request.name).map_err(unknown)?, request.arguments)
+        };
         let (notices, reports) = tokio::sync::mpsc::channel(64);
         let mut progress = context.meta.get_progress_token().map(|token| (token, reports));
         let exchange = Exchange { notices: Some(notices), ..Exchange::default() };
@@ -101,9 +137,49 @@ impl ServerHandler for Handler {
                 let _ = context.peer.notify_progress(notice).await;
             }
         };
-        let both = async { tokio::join!(self.run(call, &context.id, request.arguments, exchange), forward_progress).0 };
+        let both = async { tokio::join!(self.run(call, &context.id, arguments, exchange), forward_progress).0 };
         let result = context.ct.run_until_cancelled(both).await;
         result.ok_or_else(|| ErrorData::internal_error("cancelled", None))?.map(Into::into)
+    }
+
+    async fn list_skills(
+        &self,
+        request: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListSkillsResult, ErrorData> {
+        self.skills(|library| library.list_skills(request.and_then(|request| request.cursor).as_deref())).await
+    }
+
+    async fn get_skill(
+        &self,
+        request: GetSkillRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<GetSkillResult, ErrorData> {
+        self.skills(move |library| library.get_skill(&request.uri)).await
+    }
+
+    async fn list_resources(
+        &self,
+        request: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListResourcesResult, ErrorData> {
+        self.skills(|library| library.list_resources(request.and_then(|request| request.cursor).as_deref())).await
+    }
+
+    async fn read_resource(
+        &self,
+        request: ReadResourceRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ReadResourceResponse, ErrorData> {
+        self.skills(move |library| library.read_resource(&request.uri)).await.map(Into::into)
+    }
+
+    async fn read_resource_directory(
+        &self,
+        request: ReadResourceDirectoryRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListResourcesResult, ErrorData> {
+        self.skills(move |library| library.read_directory(&request.uri)).await
     }
 
     fn accepted_subscription_filter(&self, requested: &SubscriptionFilter) -> Option<SubscriptionFilter> {

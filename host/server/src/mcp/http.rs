@@ -34,7 +34,10 @@ use crate::{body, problem::Problem, router::App};
 const SESSION_ID: &str = "mcp-session-id";
 
 pub(crate) fn routes() -> Router<App> {
-    Router::new().route("/mcp", any(whole_host)).route("/mcp/plugins/{id}", any(one_plugin))
+    Router::new()
+        .route("/mcp", any(whole_host))
+        .route("/mcp/compact", any(compact))
+        .route("/mcp/plugins/{id}", any(one_plugin))
 }
 
 fn caller(app: &App, request: &Request) -> Result<Caller, Problem> {
@@ -46,6 +49,10 @@ fn caller(app: &App, request: &Request) -> Result<Caller, Problem> {
 
 async fn whole_host(State(app): State<App>, request: Request) -> Result<Response, Problem> {
     serve(&app, caller(&app, &request)?, Scope::All, request).await
+}
+
+async fn compact(State(app): State<App>, request: Request) -> Result<Response, Problem> {
+    serve(&app, caller(&app, &request)?, Scope::Compact, request).await
 }
 
 async fn one_plugin(State(app): State<App>, Path(id): Path<String>, request: Request) -> Result<Response, Problem> {
@@ -97,7 +104,9 @@ struct Cancellation {
 async fn post(handler: Handler, mut head: Parts, body: Body) -> Result<Response, Problem> {
     let bytes = body::read(body, handler.catalogue.runtime.limits().request_bytes).await?;
     let text = body::text(&bytes)?;
-    if let Some(reply) = direct::answer(&handler, &head.headers, &text).await {
+    if !handler.catalogue.is_compact()
+        && let Some(reply) = direct::answer(&handler, &head.headers, &text).await
+    {
         return Ok(Json(reply).into_response());
     }
 

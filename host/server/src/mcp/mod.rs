@@ -1,6 +1,7 @@
 //! MCP, for the 2026-07-28 revision and the handshake revisions before it.
 
 mod catalogue;
+mod compact;
 mod direct;
 mod handler;
 mod http;
