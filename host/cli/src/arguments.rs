@@ -44,6 +44,9 @@ pub enum Command {
         #[arg(default_value = ".", value_name = "DIR")]
         folder: PathBuf,
     },
+    /// Make a plugin from a description of a service
+    #[command(subcommand)]
+    Import(crate::import::Format),
     /// Print the JSON Schema of manifest.json
     Schema,
     /// Print the administrator's token

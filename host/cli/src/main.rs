@@ -4,6 +4,7 @@ mod arguments;
 mod build;
 mod call;
 mod check;
+mod import;
 mod serve;
 
 use std::{
@@ -56,6 +57,7 @@ async fn run(Cli { command, host }: Cli) -> Result<bool> {
         Command::Call { tool, arguments } => return call::run(config, &tool, &arguments).await,
         Command::Check { path, json } => return check::run(&config, &path, json).await,
         Command::Build { folder } => return build::run(&config, &folder).await,
+        Command::Import(format) => return import::run(&config, format).await,
         Command::Schema => print(format_args!("{:#}", model::manifest_schema()))?,
         Command::Token => print(serve::administrator_token(&config)?)?,
     }

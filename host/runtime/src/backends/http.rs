@@ -1,10 +1,66 @@
-use mortise_model::{Reply, Tool, manifest::HttpService};
+use bytes::Bytes;
+use futures_util::TryStreamExt;
+use http::{HeaderMap, Request, Response};
+use mortise_egress::{Egress, EgressError, Policy, Scrubber};
+use mortise_http_tools::{Outcome, Service, decompress, outcome, request};
+use mortise_model::{Content, Effect, Reply, Tool, ToolResult, manifest::HttpService};
 use serde_json::Value;
 
 use crate::{exchange::Failure, launch::Launch};
 
-pub(super) async fn call_tool(launch: Launch, _: &HttpService, _: &Tool, _: Value) -> Result<Reply, Failure> {
-    let (_slot, deadline) = launch.admit(launch.runtime.limits().time_ms).await.map_err(Failure::new)?;
-    let (_egress, _policy) = (launch.runtime.egress(), launch.remote_policy(deadline));
-    Err(Failure::new("HTTP tools cannot run yet"))
+pub(super) async fn call_tool(
+    launch: Launch,
+    service: &HttpService,
+    tool: &Tool,
+    arguments: Value,
+) -> Result<Reply, Failure> {
+    let (declaration, limits) = (&tool.spec.declaration, launch.runtime.limits());
+    let config = declaration.http_config.as_ref().expect("an HTTP plugin's tool loads only with an httpConfig");
+    let (_slot, deadline) = launch.admit(limits.time_ms).await.map_err(Failure::new)?;
+    let request =
+        request(&parsed(service)?, config, &declaration.params_schema, &{ arguments }).map_err(Failure::new)?;
+
+    let reply = send(launch.runtime.egress(), &launch.remote_policy(deadline), request).await;
+    let reply = reply.map_err(|error| explain(&error, tool.effect))?;
+    let reply = decompress(reply, limits.http_bytes).map_err(Failure::new)?;
+    let scrubber = Scrubber::new(tool.plugin.confidential(!reply.status().is_success()));
+    let outcome = outcome(&reply, &declaration.response_schema, |body| scrubber.scrub(body));
+    if outcome.size() > limits.output_bytes {
+        let (status, limit) = (reply.status().as_u16(), limits.output_bytes);
+        let cause = format!("the service answered HTTP {status}, with more than the limit output-bytes ({limit})");
+        return Err(Failure::new(cause));
+    }
+    let Outcome { content, structured, is_error } = outcome;
+    let content = content.into_iter().map(Content::from).collect();
+    Ok(Reply::Complete(ToolResult { content, structured, is_error, ..ToolResult::default() }))
+}
+
+fn parsed(service: &HttpService) -> Result<Service, Failure> {
+    let mut headers = HeaderMap::new();
+    for (name, value) in &service.headers.0 {
+        let (Ok(name), Ok(mut value)) = (http::HeaderName::try_from(name), http::HeaderValue::try_from(value)) else {
+            return Err(Failure::new(format!("the plugin's header {name:?} is not valid")));
+        };
+        value.set_sensitive(true);
+        headers.append(name, value);
+    }
+    let base_url = service.base_url.parse().map_err(|_| Failure::new(EgressError::InvalidUrl))?;
+    Ok(Service { base_url, headers, query: service.query.0.clone().into_iter().collect() })
+}
+
+async fn send(egress: &Egress, policy: &Policy, request: Request<Bytes>) -> Result<Response<Bytes>, EgressError> {
+    let (head, body) = egress.send(policy, request).await?.into_parts();
+    let chunks: Vec<Bytes> = body.try_collect().await?;
+    Ok(Response::from_parts(head, chunks.concat().into()))
+}
+
+/// A model that takes a lost reply for a failed write would repeat the write.
+fn explain(error: &EgressError, effect: Effect) -> Failure {
+    match (error, effect) {
+        (
+            EgressError::TimedOut(_) | EgressError::Transport(..) | EgressError::TooLarge("response", _),
+            Effect::Write,
+        ) => Failure::new(format!("{error}; whether the service acted on it is unknown, so check before repeating it")),
+        _ => Failure::new(error),
+    }
 }
