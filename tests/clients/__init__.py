@@ -1,0 +1,1 @@
+"""MCP clients: the official ones, and messages written out by hand."""

@@ -1,0 +1,1 @@
+"""The host as its clients see it: MCP, REST and the command line."""
