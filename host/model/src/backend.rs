@@ -78,9 +78,9 @@ impl Values {
         self.0.is_empty()
     }
 
-    /// Whether a header's value may be shown.
-    pub fn is_public_header(name: &str) -> bool {
-        PUBLIC_HEADERS.iter().any(|public| public.eq_ignore_ascii_case(name))
+    /// Whether the value of `name` in the runtime's `map`, such as "headers", may be shown.
+    pub fn is_public(map: &str, name: &str) -> bool {
+        map == "headers" && PUBLIC_HEADERS.iter().any(|public| public.eq_ignore_ascii_case(name))
     }
 }
 
@@ -91,6 +91,14 @@ impl fmt::Debug for Values {
 }
 
 impl Runtime {
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Wasm(_) => "wasm",
+            Self::Http(_) => "http",
+            Self::Mcp(_) => "mcp",
+        }
+    }
+
     /// The URL that the host sends this plugin's calls to.
     pub fn address(&self) -> Option<&str> {
         match self {
@@ -134,7 +142,8 @@ impl Runtime {
         let query = if let Self::Http(service) = self { Some(&service.query.0) } else { None };
         let secret = move |(name, _): &(&String, &String)| {
             let name = name.to_ascii_lowercase();
-            !Values::is_public_header(&name) && (in_failure || CREDENTIAL_WORDS.iter().any(|word| name.contains(word)))
+            !Values::is_public("headers", &name)
+                && (in_failure || CREDENTIAL_WORDS.iter().any(|word| name.contains(word)))
         };
         self.headers().chain(query.into_iter().flatten()).filter(secret).flat_map(|(_, value)| Secret::parts(value))
     }

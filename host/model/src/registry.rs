@@ -20,8 +20,7 @@ pub struct Registry {
     pub plugins: Vec<Arc<Plugin>>,
     /// Those that can be called, by canonical name.
     pub tools: Vec<Arc<Tool>>,
-    /// The tools of each plugin that holds its id, as declared, whether or not they or it are enabled.
-    pub declared_tools: HashMap<PluginId, Vec<Arc<Tool>>>,
+    pub(crate) declared_tools: HashMap<PluginId, Vec<Arc<Tool>>>,
     pub points: BTreeMap<PointId, Point>,
     /// Those of active plugins, accepted or not, by contributor and then as declared.
     pub contributions: Vec<Contribution>,
@@ -78,7 +77,7 @@ impl Plugin {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Status {
     Active,
@@ -114,7 +113,7 @@ pub struct Publication {
     pub prefix: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum ContributionState {
     Accepted,
@@ -133,6 +132,11 @@ impl Registry {
     /// A tool by its canonical name, wire name or stable id.
     pub fn tool(&self, name: &str) -> Option<&Arc<Tool>> {
         self.by_name.get(name)
+    }
+
+    /// All of a plugin's tools, as declared, whether or not they or it are enabled.
+    pub fn tools_of(&self, plugin: &Plugin) -> &[Arc<Tool>] {
+        self.declared_tools.get(plugin.id()).filter(|_| plugin.status != Status::Failed).map_or(&[], Vec::as_slice)
     }
 
     /// An open point, also by an id that its owner provides.

@@ -6,9 +6,10 @@ use serde_json::{Map, Value};
 type Object = Map<String, Value>;
 
 /// The end of a tool call, whether it worked or not.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct ToolResult {
+    #[schemars(with = "Vec<Object>")]
     pub content: Vec<Content>,
     #[serde(rename = "structuredContent", skip_serializing_if = "Option::is_none")]
     pub structured: Option<Value>,

@@ -5,7 +5,8 @@ use std::{fmt, path::PathBuf, str::FromStr, sync::Arc};
 use crate::{Effect, InvalidValue, Origin, Plugin, PluginId, PointId, Tool, id::serde_as_string, manifest::Folder};
 
 /// One thing that a plugin asks for and an operator approves.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, schemars::JsonSchema)]
+#[schemars(with = "String")]
 pub enum Right {
     Storage,
     Http(Origin),

@@ -28,7 +28,11 @@ impl Secret {
 
     /// What a guest reads instead of the value.
     pub fn placeholder(&self) -> String {
-        format!("{}{}}}}}", Self::PLACEHOLDER_START, self.name)
+        Self::placeholder_for(&self.name)
+    }
+
+    pub fn placeholder_for(name: &str) -> String {
+        format!("{}{name}}}}}", Self::PLACEHOLDER_START)
     }
 
     /// A value, and what follows a scheme such as `Bearer` in it, since a service may echo either.

@@ -24,10 +24,9 @@ pub struct ToolSpec {
 }
 
 impl ToolSpec {
-    /// It has no `_`, so it is never a tool's name.
-    pub(crate) fn stable_id(&self, plugin: &PluginId) -> String {
-        let key = self.declaration.key.as_ref().unwrap_or(&self.declaration.name);
-        format!("tool-{}", hex::encode(&Digest::of(format!("{plugin}/{key}").as_bytes()).0[..12]))
+    /// What its stable id is made from.
+    pub fn key(&self) -> &str {
+        self.declaration.key.as_ref().unwrap_or(&self.declaration.name)
     }
 
     /// Whether an MCP server says that the tool changes nothing.
@@ -108,6 +107,11 @@ pub struct Tool {
 }
 
 impl Tool {
+    /// The stable id of the tool with this key. It has no `_`, so it is never a tool's name.
+    pub fn id_for(plugin: &PluginId, key: &str) -> String {
+        format!("tool-{}", hex::encode(&Digest::of(format!("{plugin}/{key}").as_bytes()).0[..12]))
+    }
+
     /// The name that its plugin knows it by.
     pub fn name(&self) -> &str {
         &self.spec.declaration.name

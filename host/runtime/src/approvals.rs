@@ -11,7 +11,7 @@ use tokio::sync::oneshot;
 use crate::random_key;
 
 /// One call that a user is asked to allow.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Approval {
     pub id: String,

@@ -1,6 +1,6 @@
 use std::{io, path::PathBuf};
 
-use mortise_model::{InvalidValue, PluginId, Right};
+use mortise_model::{InvalidValue, Location, PluginId, Right};
 use mortise_sandbox::SandboxError;
 use mortise_store::StoreError;
 
@@ -17,6 +17,14 @@ pub enum Error {
     NoPlugins(PathBuf),
     #[error("there is no plugin {0:?}")]
     UnknownPlugin(String),
+    #[error("there is no tool {0:?}")]
+    UnknownTool(String),
+    #[error("the id {0} is taken")]
+    IdTaken(PluginId),
+    #[error("{0} comes from {1}, so the API can only enable or disable it and its tools")]
+    NotManaged(PluginId, Location),
+    #[error("{0}")]
+    Refused(String),
     #[error("{0} does not ask for the right `{1}`")]
     NotAsked(PluginId, Right),
     #[error("{0} is bundled, so its rights are approved in advance; disable it instead")]

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 const KEPT_LINES: usize = 1_000;
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct LogLine {
     /// Milliseconds since the Unix epoch.

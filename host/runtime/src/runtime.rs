@@ -6,7 +6,7 @@ use std::{
 };
 
 use mortise_egress::Egress;
-use mortise_model::{Limits, Plugin, Right};
+use mortise_model::{Limits, Plugin, Right, Tool};
 use mortise_sandbox::{CodeCache, Sandbox};
 use mortise_store::Store;
 use serde_json::{Map, Value};
@@ -92,14 +92,18 @@ impl Runtime {
 
     /// The plugin with this id, whether it is running or not.
     pub fn plugin(&self, id: &str) -> Result<Arc<Plugin>, Error> {
-        let registry = &self.snapshot().registry;
-        let failed = || registry.plugins.iter().find(|plugin| plugin.package.identified && plugin.id().as_str() == id);
-        registry.plugin(id).or_else(failed).cloned().ok_or_else(|| Error::UnknownPlugin(id.into()))
+        self.snapshot().plugin(id).cloned()
     }
 
     /// Stores the switch. It is in force when this returns.
     pub async fn set_enabled(&self, plugin: &Plugin, enabled: bool) -> Result<(), Error> {
         self.0.store.set_enabled(plugin.id(), enabled).await?;
+        self.0.reconciler.apply_choices().await
+    }
+
+    /// Stores a switch that overrides the tool's declaration. It is in force when this returns.
+    pub async fn set_tool_enabled(&self, tool: &Tool, enabled: bool) -> Result<(), Error> {
+        self.0.store.set_tool_enabled(tool.plugin.id(), &tool.id, enabled).await?;
         self.0.reconciler.apply_choices().await
     }
 

@@ -8,11 +8,12 @@ use std::{
 use mortise_model::{Diagnostic, Location, Plugin, PluginId, Registry};
 
 use crate::{
-    Files, LogLine,
+    Definition, Error, Files, LogLine,
     admission::Gate,
     component::Component,
     contributed_files,
     log::PluginLog,
+    managed::Managed,
     services::{Memo, Throttle},
 };
 
@@ -23,6 +24,7 @@ pub struct Snapshot {
     pub(crate) components: HashMap<PluginId, Arc<Component>>,
     pub(crate) activity: HashMap<PluginId, Arc<Activity>>,
     pub(crate) files: HashMap<PluginId, Files>,
+    pub(crate) managed: HashMap<PluginId, Arc<Managed>>,
     pub(crate) memos: HashMap<PluginId, Memo>,
     /// Why the files now in these folders are not the version being served.
     pub(crate) refused_edits: BTreeMap<Location, Vec<Diagnostic>>,
@@ -36,6 +38,19 @@ pub(crate) struct Activity {
 }
 
 impl Snapshot {
+    /// The plugin with this id, whether it is running or not.
+    pub fn plugin(&self, id: &str) -> Result<&Arc<Plugin>, Error> {
+        let failed =
+            || self.registry.plugins.iter().find(|plugin| plugin.package.identified && plugin.id().as_str() == id);
+        self.registry.plugin(id).or_else(failed).ok_or_else(|| Error::UnknownPlugin(id.into()))
+    }
+
+    /// `None` unless the API made the plugin.
+    pub fn definition(&self, plugin: &Plugin) -> Option<&Definition> {
+        let Location::Managed(id) = &plugin.package.location else { return None };
+        Some(&self.managed.get(id)?.definition)
+    }
+
     /// Whether an earlier version is serving because the plugin's files are broken now.
     pub fn is_stale(&self, plugin: &Plugin) -> bool {
         self.refused_edits.contains_key(&plugin.package.location)

@@ -99,13 +99,17 @@ impl FromRequestParts<App> for Authenticated {
 }
 
 /// A caller who may manage the host.
-pub(crate) struct Administrator;
+pub(crate) struct Administrator(pub Caller);
 
 impl FromRequestParts<App> for Administrator {
     type Rejection = Problem;
 
     async fn from_request_parts(request: &mut Parts, app: &App) -> Result<Self, Problem> {
         let caller = app.identify(&request.headers)?;
-        if caller.administrator { Ok(Self) } else { Err(Problem::forbidden("only an administrator may do this")) }
+        if caller.administrator {
+            Ok(Self(caller))
+        } else {
+            Err(Problem::forbidden("only an administrator may do this"))
+        }
     }
 }

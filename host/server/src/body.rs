@@ -1,4 +1,4 @@
-use std::time::Duration;
+use std::{fmt::Display, time::Duration};
 
 use axum::{
     body::Body,
@@ -48,9 +48,17 @@ impl<T: DeserializeOwned> FromRequest<App> for JsonBody<T> {
     type Rejection = Problem;
 
     async fn from_request(request: Request, app: &App) -> Result<Self, Problem> {
-        let bytes = read(request.into_body(), app.runtime.limits().request_bytes).await?;
-        let text = text(&bytes)?;
-        let parsed = serde_json::from_str(if text.trim().is_empty() { "{}" } else { &text });
-        parsed.map(Self).map_err(|error| Problem::bad_request(format!("invalid JSON body: {error}")))
+        parse(&read(request.into_body(), app.runtime.limits().request_bytes).await?).map(Self)
     }
+}
+
+pub(crate) fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Problem> {
+    let text = text(bytes)?;
+    let text = if text.trim().is_empty() { "{}" } else { &text };
+    let invalid = |cause: &dyn Display| Problem::bad_request(format!("invalid JSON body: {cause}"));
+    // Tracking the path costs time, so it is done only to explain a failure.
+    serde_json::from_str(text).map_err(|error| {
+        let located = serde_path_to_error::deserialize::<_, T>(&mut serde_json::Deserializer::from_str(text));
+        located.err().filter(|_| error.is_data()).map_or_else(|| invalid(&error), |located| invalid(&located))
+    })
 }

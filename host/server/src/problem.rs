@@ -5,9 +5,22 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use mortise_runtime::Error;
-use serde_json::json;
+use schemars::JsonSchema;
+use serde::Serialize;
 
-/// A refused HTTP request. Its body is `{"error": {"message": …}}`.
+#[derive(Serialize, JsonSchema)]
+#[serde(rename = "Error")]
+pub(crate) struct ErrorBody {
+    error: Cause,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[schemars(inline)]
+struct Cause {
+    message: String,
+}
+
+/// A refused HTTP request.
 #[derive(Debug)]
 pub(crate) struct Problem(pub StatusCode, pub String);
 
@@ -28,16 +41,16 @@ impl Problem {
 impl IntoResponse for Problem {
     fn into_response(self) -> Response {
         let challenge = (self.0 == StatusCode::UNAUTHORIZED).then_some([(header::WWW_AUTHENTICATE, "Bearer")]);
-        (self.0, challenge, Json(json!({ "error": { "message": self.1 } }))).into_response()
+        (self.0, challenge, Json(ErrorBody { error: Cause { message: self.1 } })).into_response()
     }
 }
 
 impl From<Error> for Problem {
     fn from(error: Error) -> Self {
         let status = match error {
-            Error::UnknownPlugin(_) => StatusCode::NOT_FOUND,
-            Error::Invalid(_) => StatusCode::BAD_REQUEST,
-            Error::NotAsked(..) | Error::Bundled(_) => StatusCode::CONFLICT,
+            Error::UnknownPlugin(_) | Error::UnknownTool(_) => StatusCode::NOT_FOUND,
+            Error::Invalid(_) | Error::Refused(_) => StatusCode::BAD_REQUEST,
+            Error::NotAsked(..) | Error::Bundled(_) | Error::IdTaken(_) | Error::NotManaged(..) => StatusCode::CONFLICT,
             _ => StatusCode::SERVICE_UNAVAILABLE,
         };
         Self(status, error.to_string())

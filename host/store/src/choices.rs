@@ -23,7 +23,13 @@ impl Store {
                 .bind(ORGANISATION)
                 .fetch_all(&self.readers)
                 .await?;
-        let mut choices = Choices::default();
+        let switches: Vec<(String, i64)> =
+            sqlx::query_as("SELECT tool, enabled FROM tool_switches WHERE organisation = $1")
+                .bind(ORGANISATION)
+                .fetch_all(&self.readers)
+                .await?;
+        let tools = switches.into_iter().map(|(tool, enabled)| (tool, enabled != 0)).collect();
+        let mut choices = Choices { tools, ..Choices::default() };
         for plugin in disabled {
             choices.disabled.insert(decode(&plugin)?);
         }
@@ -40,6 +46,15 @@ impl Store {
             "INSERT INTO disabled_plugins VALUES ($1, $2) ON CONFLICT DO NOTHING"
         };
         self.change(sqlx::query(statement).bind(ORGANISATION).bind(plugin.as_str())).await.map(drop)
+    }
+
+    /// `tool` is a stable id.
+    pub async fn set_tool_enabled(&self, plugin: &PluginId, tool: &str, enabled: bool) -> Result<(), StoreError> {
+        let upsert = sqlx::query(
+            "INSERT INTO tool_switches VALUES ($1, $2, $3, $4)
+             ON CONFLICT (organisation, tool) DO UPDATE SET enabled = excluded.enabled",
+        );
+        self.change(upsert.bind(ORGANISATION).bind(plugin.as_str()).bind(tool).bind(i64::from(enabled))).await.map(drop)
     }
 
     /// Replaces what is approved for `plugin`.

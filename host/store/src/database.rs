@@ -13,7 +13,7 @@ use tokio::sync::mpsc;
 use crate::entry_writer::{self, Job};
 
 /// Every row names an organisation. A host has just this one.
-pub(crate) const ORGANISATION: &str = "default";
+pub const ORGANISATION: &str = "default";
 
 const MIGRATIONS: &[&str] = &[include_str!("../migrations/sqlite/1.sql")];
 const READ_CONNECTIONS: u32 = 4;

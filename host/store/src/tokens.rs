@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use crate::{Store, StoreError, choices::decode, database::ORGANISATION};
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Token {
     pub id: String,

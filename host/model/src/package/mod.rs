@@ -160,6 +160,10 @@ impl Package {
         if let Some(Runtime::Wasm(wasm)) = &self.manifest.runtime { Some(&wasm.component) } else { None }
     }
 
+    pub fn contributes(&self) -> bool {
+        !self.contributions.is_empty()
+    }
+
     pub fn declares_tools(&self) -> bool {
         !self.tools.is_empty()
     }

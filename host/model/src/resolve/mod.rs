@@ -104,5 +104,10 @@ fn candidate(package: Arc<Package>, Conditions { choices, discoveries, .. }: Con
 
 fn grant(plugin: &mut Plugin, choices: &Choices) {
     let approved = if plugin.package.is_bundled() { Some(&plugin.asked) } else { choices.approved.get(plugin.id()) };
-    plugin.granted = approved.into_iter().flatten().filter(|right| plugin.can_be_granted(right)).cloned().collect();
+    let approved = approved.into_iter().flatten().filter(|right| plugin.can_be_granted(right));
+    // An administrator gave the addresses of a plugin that the API made, and thereby approved them.
+    let managed = matches!(plugin.package.location, Location::Managed(_));
+    let addresses =
+        plugin.asked.iter().filter(|right| managed && matches!(right, Right::Http(_) | Right::PrivateHttp(_)));
+    plugin.granted = approved.chain(addresses).cloned().collect();
 }

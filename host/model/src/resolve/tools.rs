@@ -51,7 +51,7 @@ pub(super) fn name(
             let help = r#"choose the name yourself with a short "alias" of letters, digits, "_" and "-""#;
             problems.push(package.source.error(&format!("{}/name", spec.pointer), message, help).into_warning());
         }
-        let id = spec.stable_id(plugin.id());
+        let id = Tool::id_for(plugin.id(), spec.key());
         Arc::new(Tool {
             enabled: conditions.choices.tools.get(&id).copied().or(spec.declaration.enabled).unwrap_or(true),
             id,

@@ -9,6 +9,6 @@ mod reconciler;
 mod watcher;
 
 pub use importer::{Imported, ImportedFolder, Importer};
-pub(crate) use reader::{Reader, Scan};
+pub(crate) use reader::{Loaded, Reader, Scan};
 pub(crate) use reconciler::Reconciler;
 pub(crate) use watcher::follow_changes;

@@ -36,6 +36,12 @@ pub(crate) struct Loaded {
     pub inputs: Inputs,
 }
 
+impl Loaded {
+    pub fn without_component(package: Package, files: Files) -> Self {
+        Self { package: Arc::new(package), component: None, files, inputs: Inputs::default() }
+    }
+}
+
 pub(crate) type Scan = BTreeMap<Location, Arc<Loaded>>;
 
 pub(crate) struct Reader {

@@ -10,10 +10,17 @@ use serde_json::{Map, Value};
 use tokio::sync::{Mutex, watch};
 
 use super::{
-    Reader, Scan,
+    Loaded, Reader, Scan,
     edits::{Selection, select},
 };
-use crate::{Config, Error, Snapshot, Vault, admission::Gate, backends::Upstreams, snapshot::Activity, tokens::Tokens};
+use crate::{
+    Config, Error, Snapshot, Vault,
+    admission::Gate,
+    backends::Upstreams,
+    managed::{self, Managed},
+    snapshot::Activity,
+    tokens::Tokens,
+};
 
 /// How long a plugin must stay gone to count as removed. Editors and copy commands often delete before they write.
 const ABSENCE: Duration = Duration::from_millis(200);
@@ -31,13 +38,14 @@ pub(crate) struct Reconciler {
     pub store: Store,
     pub sandbox: Arc<Sandbox>,
     pub limits: Limits,
-    policy: HostPolicy,
+    pub policy: HostPolicy,
     state: Mutex<State>,
 }
 
 #[derive(Default)]
 struct State {
     latest: Arc<Scan>,
+    managed: HashMap<PluginId, Arc<Managed>>,
     serving: Scan,
     choices: Choices,
     discoveries: HashMap<Location, Arc<Discovery>>,
@@ -65,16 +73,17 @@ impl Reconciler {
             limits: config.limits.clone(),
             state: Mutex::default(),
         });
-        let latest = this.scan(Arc::default()).await;
+        let (latest, none) = (this.scan(Arc::default()).await, HashMap::new());
+        let managed = managed::load(&this.store, &this.vault, &none).await?;
         if !config.grants.is_empty() {
-            this.grant(&latest, &config.grants).await?;
+            this.grant(latest.values().chain(managed.values().map(|managed| &managed.loaded)), &config.grants).await?;
         }
-        this.state.lock().await.latest = latest;
+        *this.state.lock().await = State { latest, managed, ..State::default() };
         this.apply_choices().await?;
         Ok(this)
     }
 
-    async fn grant(&self, scan: &Scan, ids: &[PluginId]) -> Result<(), Error> {
+    async fn grant(&self, loaded: impl Iterator<Item = &Arc<Loaded>>, ids: &[PluginId]) -> Result<(), Error> {
         // Some of what a plugin asks for depends on the points that it contributes to.
         let conditions = Conditions {
             choices: &self.store.choices().await?,
@@ -82,7 +91,7 @@ impl Reconciler {
             policy: &self.policy,
             discoveries: &HashMap::new(),
         };
-        let registry = resolve(scan.values().map(|loaded| loaded.package.clone()), conditions);
+        let registry = resolve(loaded.map(|loaded| loaded.package.clone()), conditions);
         for id in ids {
             match registry.plugins.iter().filter(|plugin| plugin.id() == id).collect::<Vec<_>>()[..] {
                 [plugin] if plugin.asked.is_subset(&plugin.granted) => {}
@@ -113,9 +122,13 @@ impl Reconciler {
                 ),
             }
         }
+        let managed = managed::load(&self.store, &self.vault, &state.managed).await?;
+        let same =
+            |(id, new): (&PluginId, &Arc<Managed>)| state.managed.get(id).is_some_and(|old| Arc::ptr_eq(old, new));
+        let edited = managed.len() != state.managed.len() || !managed.iter().all(same);
         self.tokens.store(Arc::new(tokens.into_iter().map(|token| (token.digest, token)).collect()));
-        if std::mem::replace(&mut state.revision, revision).is_none() || choices != state.choices {
-            state.choices = choices;
+        if std::mem::replace(&mut state.revision, revision).is_none() || edited || choices != state.choices {
+            (state.choices, state.managed) = (choices, managed);
             self.publish(state);
         }
         Ok(())
@@ -186,9 +199,15 @@ impl Reconciler {
             policy: &self.policy,
             discoveries: &state.discoveries,
         };
-        let Selection { serving, registry, refused } = select(&state.latest, &state.serving, conditions);
+        let mut latest = Scan::clone(&state.latest);
+        latest.extend(
+            state.managed.values().map(|managed| (managed.loaded.package.location.clone(), managed.loaded.clone())),
+        );
+        // A definition is checked before it is stored, so an earlier version of it is never the one to keep.
+        state.serving.retain(|location, _| !matches!(location, Location::Managed(_)));
+        let Selection { serving, registry, refused } = select(&latest, &state.serving, conditions);
 
-        let mut next = Snapshot { refused_edits: refused, ..Snapshot::default() };
+        let mut next = Snapshot { refused_edits: refused, managed: state.managed.clone(), ..Snapshot::default() };
         for plugin in registry.plugins.iter().filter(|plugin| plugin.status != Status::Failed) {
             let id = plugin.id();
             let fresh = || {

@@ -30,7 +30,7 @@ pub(super) async fn show(
     found.map(Json).ok_or_else(|| not_pending(&id))
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Answer {
     approve: bool,

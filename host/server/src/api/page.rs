@@ -7,15 +7,19 @@ use serde::{Deserialize, Serialize};
 const DEFAULT_SIZE: usize = 200;
 const MAX_SIZE: usize = 1_000;
 
-#[derive(Deserialize)]
+#[derive(Deserialize, schemars::JsonSchema)]
 pub(super) struct Paging {
+    /// From 1 to 1000; 200 by default.
     limit: Option<usize>,
+    /// The last page's "nextCursor".
+    #[schemars(with = "Option<String>")]
     cursor: Option<usize>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, schemars::JsonSchema)]
+#[schemars(rename = "{T}Page")]
 #[serde(rename_all = "camelCase")]
-struct Page<T> {
+pub(super) struct Page<T> {
     items: Vec<T>,
     total: usize,
     next_cursor: Option<String>,

@@ -12,7 +12,7 @@ use crate::{
     router::App,
 };
 
-#[derive(Deserialize)]
+#[derive(Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub(super) struct NewToken {
     user: String,
@@ -20,7 +20,7 @@ pub(super) struct NewToken {
     expires_in_seconds: Option<u32>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, schemars::JsonSchema)]
 pub(super) struct Issued {
     token: String,
     #[serde(flatten)]
@@ -50,7 +50,7 @@ pub(super) async fn revoke(
     if existed { Ok(StatusCode::NO_CONTENT) } else { Err(Problem::not_found(format!("there is no token {id:?}"))) }
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, schemars::JsonSchema)]
 pub(super) struct PageToken {
     token: String,
     /// The plugin's front page. A fragment reaches its script but no server's log.

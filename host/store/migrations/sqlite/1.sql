@@ -48,3 +48,23 @@ CREATE TABLE sealed (
     content BLOB NOT NULL,
     PRIMARY KEY (organisation, kind, plugin)
 );
+
+CREATE TABLE tool_switches (
+    organisation TEXT NOT NULL,
+    plugin TEXT NOT NULL,
+    tool TEXT NOT NULL,
+    enabled BIGINT NOT NULL,
+    PRIMARY KEY (organisation, tool)
+);
+
+-- Plugins made through the API. `tag` changes with every edit; deleting only sets `deleted_at`.
+CREATE TABLE definitions (
+    organisation TEXT NOT NULL,
+    plugin TEXT NOT NULL,
+    tag TEXT NOT NULL,
+    content TEXT NOT NULL,
+    secrets TEXT NOT NULL,
+    deleted_at BIGINT,
+    PRIMARY KEY (organisation, tag)
+);
+CREATE UNIQUE INDEX live_definitions ON definitions (organisation, plugin) WHERE deleted_at IS NULL;
