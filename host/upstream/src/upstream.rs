@@ -1,0 +1,141 @@
+use std::{collections::BTreeSet, convert::Infallible, sync::Arc, time::Duration};
+
+use serde_json::{Map, Value};
+use tokio::{
+    sync::watch,
+    time::{timeout, timeout_at},
+};
+use tokio_util::task::AbortOnDropHandle;
+
+use crate::{
+    Endpoint, Error, Listing, Observer, Options, State,
+    call::Call,
+    handshake::Dialler,
+    http::HttpEndpoint,
+    message::subject,
+    oauth::OAuth,
+    parking::Parking,
+    session::Session,
+    supervisor::{Access, Supervisor},
+};
+
+/// How long a request waits to see whether a failing server has come back.
+const SECOND_CHANCE: Duration = Duration::from_secs(3);
+
+/// One server. It is kept connected until this is dropped.
+pub struct Upstream {
+    supervisor: Arc<Supervisor>,
+    parking: Arc<Parking>,
+    _task: AbortOnDropHandle<Infallible>,
+}
+
+impl Upstream {
+    /// Starts connecting in the background.
+    pub fn start(endpoint: Endpoint, observer: Arc<dyn Observer>) -> Self {
+        let dialler = match endpoint {
+            Endpoint::Http(remote) => Dialler::Http(Arc::new(HttpEndpoint::new(*remote))),
+            Endpoint::Stdio(command) => Dialler::Stdio(command),
+        };
+        let supervisor = Arc::new(Supervisor::new(dialler, observer));
+        let running = supervisor.clone();
+        let task = tokio::spawn(async move { running.run().await });
+        Self { supervisor, parking: Arc::default(), _task: AbortOnDropHandle::new(task) }
+    }
+
+    /// Its status and listing, now and as they change.
+    pub fn state(&self) -> watch::Receiver<State> {
+        self.supervisor.state.subscribe()
+    }
+
+    /// Replaces the set of resources whose updates go to the observer.
+    pub fn watch_resources(&self, uris: BTreeSet<String>) {
+        self.supervisor.watched.send_if_modified(|watched| std::mem::replace(watched, uris) != *watched);
+    }
+
+    /// Relays `tools/call`, `resources/read`, `prompts/get` or `completion/complete`. Dropping the future cancels it.
+    ///
+    /// The result may be `input_required`. The request is then made again, with `inputResponses` and `requestState`.
+    pub async fn request(
+        &self,
+        method: &str,
+        params: Map<String, Value>,
+        options: &Options,
+    ) -> Result<Map<String, Value>, Error> {
+        let call = Call::new(method, &params, options, &self.parking);
+        timeout_at(options.deadline, self.deliver(call, params)).await.unwrap_or(Err(Error::TimedOut))
+    }
+
+    async fn deliver(&self, call: Call<'_>, mut params: Map<String, Value>) -> Result<Map<String, Value>, Error> {
+        let mut retried = false;
+        loop {
+            let (session, listing) = self.session().await?;
+            let mirrors = subject(&params).filter(|_| call.is_of_a_tool()).and_then(|tool| listing.mirrors.get(tool));
+            let outcome = call.run(&session, &mut params, mirrors).await;
+            let board = &session.link.board;
+            let may_repeat = match &outcome {
+                Err(Error::Expired(reason)) => {
+                    board.end(reason.clone());
+                    true
+                }
+                Err(error @ (Error::Interrupted(_) | Error::Unavailable(_) | Error::Unauthorized(_))) => {
+                    board.doubt.notify_one();
+                    // Only a tool can change anything, and what it says of itself is not relied on.
+                    error.outcome_is_unknown() && !call.is_of_a_tool() && !params.contains_key("requestState")
+                }
+                _ => false,
+            };
+            if !may_repeat || std::mem::replace(&mut retried, true) {
+                return outcome;
+            }
+        }
+    }
+
+    async fn session(&self) -> Result<(Arc<Session>, Arc<Listing>), Error> {
+        let mut access = self.supervisor.access.subscribe();
+        let mut waited = false;
+        loop {
+            let now = access.borrow_and_update().clone();
+            let refusal = match now {
+                Access::Open(session, listing) if session.link.board.end_reason().is_none() => {
+                    return Ok((session, listing));
+                }
+                Access::Closed(refusal) if waited => return Err(refusal),
+                Access::Closed(refusal) => Some(refusal),
+                _ => None,
+            };
+            self.supervisor.hurry.notify_one();
+            let changed = access.changed();
+            match refusal {
+                Some(refusal) => drop(timeout(SECOND_CHANCE, changed).await.map_err(|_| refusal)?),
+                None => drop(changed.await),
+            }
+            waited = true;
+        }
+    }
+
+    /// Starts a sign-in, and returns the address for the operator's browser. Its `state` parameter names the attempt.
+    pub async fn begin_authorization(&self, redirect_uri: &str) -> Result<String, Error> {
+        self.oauth()?.begin(redirect_uri).await
+    }
+
+    /// Whether `state` names a sign-in that was begun here and is still open.
+    pub fn awaits_authorization(&self, state: &str) -> bool {
+        self.oauth().is_ok_and(|oauth| oauth.awaits(state))
+    }
+
+    /// Completes a sign-in with the parameters that the browser came back with, and connects.
+    pub async fn finish_authorization(&self, state: &str, code: &str, issuer: Option<&str>) -> Result<(), Error> {
+        self.oauth()?.finish(state, code, issuer).await?;
+        // The status tells how connecting went.
+        let _ = self.session().await;
+        Ok(())
+    }
+
+    fn oauth(&self) -> Result<&OAuth, Error> {
+        let unused = |why| Error::Unavailable(format!("OAuth is not used with a server that {why}"));
+        match &self.supervisor.dialler {
+            Dialler::Http(endpoint) => endpoint.oauth.as_ref().ok_or_else(|| unused("has an Authorization header")),
+            Dialler::Stdio(_) => Err(unused("is started by a command")),
+        }
+    }
+}
