@@ -2,7 +2,7 @@ use std::{collections::HashMap, sync::OnceLock};
 
 use jsonc_parser::{ast, common::Ranged};
 
-use crate::{Diagnostic, Severity};
+use crate::{Diagnostic, Severity, diagnostic::excerpt};
 
 /// The text of a JSON file, which turns JSON pointers into lines and columns.
 #[derive(Debug)]
@@ -54,9 +54,15 @@ impl Source {
             let offset = self.text.floor_char_boundary(line_start + error.column().saturating_sub(1));
             let full = error.to_string();
             let cause = full.rsplit_once(" at line ").map_or(full.as_str(), |(cause, _)| cause);
-            let message = match self.text[offset..].chars().next().filter(|found| !found.is_ascii()) {
-                Some(found) => format!("invalid JSON: {cause}, found {found:?} (U+{:04X})", u32::from(found)),
-                None => format!("invalid JSON: {cause}"),
+            let unexpected = cause.starts_with("expected") || cause.starts_with("key must");
+            let rest = self.text[offset..].lines().next().unwrap_or_default();
+            let message = match rest.chars().next() {
+                // It may be invisible, or look just like the right one.
+                Some(found) if !found.is_ascii() => {
+                    format!("invalid JSON: {cause}, found {found:?} (U+{:04X})", u32::from(found))
+                }
+                Some(_) if unexpected => format!("invalid JSON: {cause}, found {:?}", excerpt(rest, 24)),
+                _ => format!("invalid JSON: {cause}"),
             };
             let help = "JSON takes straight double quotes, no comments, no trailing commas and at most 127 levels";
             self.error_at_offset(offset, message, help.into())
