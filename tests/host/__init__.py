@@ -1,0 +1,1 @@
+"""Plugins, contribution points and the sandbox, through the real binary."""
