@@ -55,8 +55,9 @@ class Host:
 
     def stop(self) -> None:
         self.http.close()
-        self.process.kill()
-        self.process.communicate()
+        if self.process.stdout and not self.process.stdout.closed:
+            self.process.kill()
+            self.process.communicate()
 
     def api(self, method: str, path: str, body: Any = None) -> Any:
         """A request under /api/v1 that must succeed."""

@@ -52,7 +52,16 @@ pub(super) struct PluginFields {
 }
 
 impl PluginFields {
-    fn check(&self, creating: bool) -> Result<(), Problem> {
+    fn check(&self, kind: PluginType, creating: bool) -> Result<(), Problem> {
+        let for_mcp = [&self.command, &self.cwd].iter().any(|field| field.value().is_some())
+            || [&self.env, &self.oauth].iter().any(|entries| entries.value().is_some_and(|all| !all.is_empty()))
+            || self.args.value().is_some_and(|args| !args.is_empty());
+        if kind == PluginType::Http && for_mcp {
+            return Err(Problem::bad_request("command, args, env, cwd and oauth are only for MCP plugins"));
+        }
+        if kind == PluginType::Mcp && self.query.value().is_some_and(|query| !query.is_empty()) {
+            return Err(Problem::bad_request("query is only for HTTP plugins; put it in the url"));
+        }
         require("name", &self.name, creating)?;
         require("description", &self.description, creating)?;
         if self.command.value().is_none() { require("url", &self.url, creating) } else { Ok(()) }
@@ -113,7 +122,7 @@ pub(super) async fn create(
             r#"type is required, and is "http" or "mcp"; packages are loaded from folders"#,
         ));
     };
-    fields.check(true)?;
+    fields.check(kind, true)?;
     let id = fields
         .id
         .as_ref()
@@ -174,7 +183,7 @@ pub(super) async fn update(
     if fields.edits() || snapshot.definition(plugin).is_some() {
         let edit = |definition: &mut Definition| {
             expected.check(&etag(Some(&definition.history), plugin.enabled))?;
-            fields.check(false)?;
+            fields.check(PluginType::of(plugin), false)?;
             fields.apply(&mut definition.manifest);
             definition.history.touch(&author);
             Ok::<_, Problem>(())
