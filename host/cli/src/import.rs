@@ -70,7 +70,7 @@ pub async fn run(config: &Config, Format::Openapi(arguments): Format) -> Result<
     let options = Options { id, base_url, source_url, operations: operation, responses };
     let Import { manifest, skipped, notes } = mortise_openapi::import(&{ description }, &options)?;
     for skipped in &skipped {
-        print(printable(&format!("skipped {}: {}", skipped.operation, skipped.reason)))?;
+        warn(&format!("skipped {}: {}", skipped.operation, skipped.reason));
     }
     let count = manifest["contributes"]["tools"].as_array().map_or(0, Vec::len);
     if count == 0 {
@@ -84,7 +84,7 @@ pub async fn run(config: &Config, Format::Openapi(arguments): Format) -> Result<
     }
     let written = fs::create_dir_all(&output).and_then(|()| writeln!(File::create(&path)?, "{text}"));
     written.with_context(|| format!("cannot write {}", path.display()))?;
-    notes.iter().try_for_each(|note| print(printable(&format!("note: {note}"))))?;
+    notes.iter().for_each(|note| warn(&format!("note: {note}")));
     let (id, total) = (manifest["id"].as_str().unwrap_or_default(), count + skipped.len());
     print(format_args!("Imported {count} of {total} operations as {id}, in {}", path.display()))?;
     print(format_args!("Serve it with: mortise serve --plugins {} --grant {id}", output.display()))?;
@@ -92,8 +92,8 @@ pub async fn run(config: &Config, Format::Openapi(arguments): Format) -> Result<
 }
 
 /// A description is a stranger's text, which must not steer the terminal.
-fn printable(line: &str) -> String {
-    line.replace(char::is_control, " ")
+fn warn(line: &str) {
+    eprintln!("{}", line.replace(char::is_control, " "));
 }
 
 fn read(path: &str) -> std::io::Result<Vec<u8>> {

@@ -45,9 +45,8 @@ impl Document {
             Err(error) if source.trim_start().starts_with('{') => {
                 yaml(&source).map_err(|_| ImportError(format!("the description is not valid JSON: {error}")))?
             }
-            Err(_) => {
-                yaml(&source).map_err(|error| ImportError(format!("the description is not valid YAML: {error}")))?
-            }
+            Err(_) => yaml(&source)
+                .map_err(|error| ImportError(format!("the description is neither JSON nor valid YAML: {error}")))?,
         };
         let major =
             |key: &str| root.get(key).and_then(|version| version.to_string().chars().find(char::is_ascii_digit));

@@ -40,11 +40,11 @@ pub(crate) fn legal(text: &str) -> String {
     runs.filter(|run| !run.is_empty()).collect::<Vec<_>>().join("_")
 }
 
-/// The first words of the title, or of the host's name if the title is in another script.
+/// The first ASCII words of the title, or of the host's name if the title is in another script.
 pub(crate) fn plugin_id(title: &str, base_url: &Url) -> String {
     let slug = |text: &str| {
         let text = text.replace(['\'', '’'], "").to_ascii_lowercase();
-        let mut words = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+        let mut words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty() && word.is_ascii());
         let mut id = format!("{:.ID_LENGTH$}", words.next()?);
         for word in words {
             if id.len() + word.len() >= ID_LENGTH {

@@ -1,0 +1,1 @@
+"""HTTP plugins and the OpenAPI import, against mocks on loopback."""
