@@ -31,6 +31,8 @@ pub enum Command {
         #[arg(default_value = "{}", value_name = "JSON")]
         arguments: String,
     },
+    /// Chat with the agent
+    Chat(Box<crate::chat::ChatOptions>),
     /// Report every problem of a plugin, or of a folder of them, without running any; exits with 1 on an error
     Check {
         #[arg(default_value = ".")]

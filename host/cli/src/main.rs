@@ -3,6 +3,7 @@
 mod arguments;
 mod build;
 mod call;
+mod chat;
 mod check;
 mod import;
 mod serve;
@@ -55,6 +56,7 @@ async fn run(Cli { command, host }: Cli) -> Result<bool> {
             mortise_server::serve_stdio(Runtime::start(config).await?, model::Caller::administrator()).await?
         }
         Command::Call { tool, arguments } => return call::run(config, &tool, &arguments).await,
+        Command::Chat(options) => return chat::run(config, *options).await,
         Command::Check { path, json } => return check::run(&config, &path, json).await,
         Command::Build { folder } => return build::run(&config, &folder).await,
         Command::Import(format) => return import::run(&config, format).await,

@@ -1,0 +1,96 @@
+//! The HTTP API, of a server or of a host in this process.
+
+use anyhow::{Context, Result, bail, ensure};
+use axum::{
+    Router,
+    body::{Body, to_bytes},
+    http::{Method, Request, Response, header},
+};
+use futures_util::{Stream, TryStreamExt};
+use mortise_runtime::{Config, Runtime, random_key};
+use mortise_server::Access;
+use reqwest::Url;
+use serde_json::Value;
+use tokio_util::{
+    codec::{FramedRead, LinesCodec},
+    io::StreamReader,
+    sync::CancellationToken,
+};
+use tower::ServiceExt;
+
+use crate::serve::administrator_token;
+
+/// Of a JSON reply, and of one event.
+const MAX_BYTES: usize = 32 << 20;
+
+pub struct Client {
+    transport: Transport,
+    base: String,
+    token: String,
+}
+
+enum Transport {
+    InProcess(Router),
+    Remote(reqwest::Client),
+}
+
+impl Client {
+    /// Acts as the administrator. No socket is opened.
+    pub async fn in_process(config: Config) -> Result<Self> {
+        let (runtime, token) = (Runtime::start(config).await?, random_key());
+        let router = mortise_server::router(runtime, Access::new(&token), CancellationToken::new());
+        Ok(Self { transport: Transport::InProcess(router), base: "http://localhost".into(), token })
+    }
+
+    pub fn remote(config: &Config, url: &Url) -> Result<Self> {
+        ensure!(matches!(url.scheme(), "http" | "https"), "--url must start with http:// or https://");
+        let is_local = matches!(url.host_str(), Some("localhost" | "127.0.0.1" | "[::1]"));
+        let token = match std::env::var("MORTISE_TOKEN") {
+            Ok(token) => token.trim().into(),
+            Err(_) if is_local => administrator_token(config)?,
+            Err(_) => bail!("set MORTISE_TOKEN to a token of {url}"),
+        };
+        let client = reqwest::Client::builder();
+        let client = if is_local { client.no_proxy() } else { client }.build()?;
+        Ok(Self { transport: Transport::Remote(client), base: url.as_str().trim_end_matches('/').into(), token })
+    }
+
+    /// Null for an empty reply.
+    pub async fn json(&self, method: Method, path: &str, body: Option<&Value>) -> Result<Value> {
+        let bytes = to_bytes(self.send(method, path, body).await?, MAX_BYTES).await?;
+        if bytes.is_empty() {
+            return Ok(Value::Null);
+        }
+        serde_json::from_slice(&bytes).with_context(|| format!("{}{path} did not reply with JSON", self.base))
+    }
+
+    /// The agent's events, which are one line of JSON each.
+    pub async fn events(&self, path: &str, body: &Value) -> Result<impl Stream<Item = Result<Value>> + use<>> {
+        let bytes = self.send(Method::POST, path, Some(body)).await?.into_data_stream().map_err(std::io::Error::other);
+        let lines = FramedRead::new(StreamReader::new(bytes), LinesCodec::new_with_max_length(MAX_BYTES));
+        let parse = async |line: String| Ok(line.strip_prefix("data:").map(serde_json::from_str).transpose()?);
+        Ok(lines.err_into::<anyhow::Error>().try_filter_map(parse))
+    }
+
+    async fn send(&self, method: Method, path: &str, body: Option<&Value>) -> Result<Body> {
+        let request = Request::builder()
+            .method(method)
+            .uri(format!("{}{path}", self.base))
+            .header(header::AUTHORIZATION, format!("Bearer {}", self.token))
+            .header(header::CONTENT_TYPE, "application/json")
+            .body(body.map(Value::to_string).unwrap_or_default())?;
+        let response = match &self.transport {
+            Transport::InProcess(router) => router.clone().oneshot(request).await?,
+            Transport::Remote(client) => {
+                let response = client.execute(request.try_into()?).await;
+                Response::from(response.with_context(|| format!("cannot reach {}", self.base))?).map(Body::new)
+            }
+        };
+        let (status, body) = (response.status(), response.into_body());
+        if status.is_success() {
+            return Ok(body);
+        }
+        let problem: Value = serde_json::from_slice(&to_bytes(body, MAX_BYTES).await?).unwrap_or_default();
+        bail!("{} ({status})", problem["error"]["message"].as_str().unwrap_or("the request was refused"))
+    }
+}
