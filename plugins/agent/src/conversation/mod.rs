@@ -30,6 +30,10 @@ impl Conversation {
     /// Starts a turn. Skills and tools that have arrived are announced in it, which leaves the prompt as it was.
     /// The prompt is written anew only if something in it no longer holds.
     pub fn begin(&mut self, mut turn: Turn, current: Briefing, skills: &Skills) {
+        if self.announced.is_none() {
+            // A turn that ran alongside may have left one that nothing accounts for.
+            self.turns.iter_mut().for_each(|turn| turn.notice.clear());
+        }
         let known = Some(self.announced.as_ref().unwrap_or(&self.briefing)).filter(|_| !self.turns.is_empty());
         match known.and_then(|known| current.additions_to(known)) {
             Some(notice) if notice.is_empty() => {}

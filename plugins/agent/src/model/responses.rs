@@ -14,7 +14,7 @@ fn body(endpoint: &Endpoint, question: &Question, history: &[Message]) -> Value 
             Message::User(text) => input.push(json!({ "role": "user", "content": text })),
             Message::Assistant(step, verbatim) => {
                 // Rebuilt items have no `id`, since an id would demand the reasoning item that came with it.
-                let text = (!step.text.is_empty()).then(|| json!({ "role": "assistant", "content": step.text }));
+                let text = (!step.text.is_empty()).then(|| assistant_message(&step.text));
                 let rebuilt = || text.into_iter().chain(step.calls.iter().map(function_call)).collect();
                 input.extend(verbatim.map_or_else(rebuilt, <[Value]>::to_vec));
                 input.extend(step.calls.iter().map(
@@ -49,6 +49,11 @@ fn body(endpoint: &Endpoint, question: &Question, history: &[Message]) -> Value 
     }
     body["input"] = input.into();
     body
+}
+
+/// OpenAI also takes plain text as the content, but llama.cpp does not.
+fn assistant_message(text: &str) -> Value {
+    json!({ "type": "message", "role": "assistant", "content": [{ "type": "output_text", "text": text }] })
 }
 
 fn function_call(call: &Call) -> Value {

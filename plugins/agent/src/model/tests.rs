@@ -87,7 +87,8 @@ fn addresses_work_as_people_write_them() {
 #[test]
 fn the_provider_decides_whether_and_when_to_retry() {
     let wait = |ms| Remedy::Retry(Some(Duration::from_millis(ms)));
-    let cases: [(u16, &[(&str, &str)], &str, Remedy); 9] = [
+    type Headers = &'static [(&'static str, &'static str)];
+    let cases: [(u16, Headers, &str, Remedy); 9] = [
         (429, &[("retry-after", "2"), ("retry-after-ms", "250")], "", wait(250)),
         (529, &[("retry-after", "2")], "", wait(2000)),
         (503, &[("retry-after", "Sun, 06 Nov 1994 08:49:37 GMT")], "", wait(0)),
