@@ -52,7 +52,9 @@ def test_each_user_has_only_their_own(start, model):
 
 
 def test_the_satellite_shows_the_callers_conversations(start, plugins):
-    write_plugin(plugins / "reader", "test.reader", REPO / "tests/fixtures/gateway", permissions={"satellites": ["agent"]})
+    write_plugin(
+        plugins / "reader", "test.reader", REPO / "tests/fixtures/gateway", permissions={"satellites": ["agent"]}
+    )
     agent = start("--grant", "test.reader")
     ada = agent.for_user("ada")
     conversation = ada.turn("From Ada").done["conversationId"]

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use mortise_sdk::Result;
-use mortise_skills::Surface;
+use mortise_skills::{Catalogue, Surface};
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -11,6 +11,7 @@ use crate::{
     host_tools::Offer,
     prompt,
     settings::Settings,
+    skills::memoised,
     toolbox::Toolbox,
 };
 
@@ -27,13 +28,13 @@ pub struct Briefing {
 impl Briefing {
     pub fn new(toolbox: &Toolbox, settings: &Settings) -> Result<Self> {
         let (skills, budget) = (&toolbox.skills, settings.catalogue_bytes.min(settings.context_bytes() / 8));
-        let catalogue = skills.index().catalogue(&skills.place, budget);
-        Ok(Self {
-            persona: skills.persona()?,
-            catalogue: catalogue.text,
-            omitted_skills: catalogue.omitted,
-            tools: toolbox.host.offer(budget)?,
-        })
+        let of_skills = memoised(&format!("briefing {budget} {:?}", skills.place), || {
+            let Catalogue { text, omitted, .. } = skills.index()?.catalogue(&skills.place, budget);
+            let briefing =
+                Self { persona: skills.persona()?, catalogue: text, omitted_skills: omitted, tools: Offer::default() };
+            Ok(serde_json::to_vec(&briefing)?)
+        })?;
+        Ok(Self { tools: toolbox.host.offer(budget)?, ..serde_json::from_slice(&of_skills)? })
     }
 
     pub fn prefix(&self, surface: Surface) -> Prefix {

@@ -80,8 +80,8 @@ impl Chat {
         if let Some(scope) = scope {
             run.conversation.scope = scope;
         }
-        let toolbox = Toolbox::new(surface, run.conversation.scope.clone(), &settings)?;
-        run.conversation.begin(turn, Briefing::new(&toolbox, &settings)?, &toolbox.skills);
+        let toolbox = Toolbox::new(surface, run.conversation.scope.clone(), &settings);
+        run.conversation.begin(turn, Briefing::new(&toolbox, &settings)?, &toolbox.skills)?;
 
         let prefix = |conversation: &Conversation| conversation.briefing.prefix(surface);
         let mut stop_reason = run.work(&prefix, &toolbox)?;

@@ -45,7 +45,7 @@ impl Micro {
 
     pub fn run(self, audience: &mut Audience) -> Result<Ending, Failure> {
         let mut run = Run::new(&self.settings, self.account, audience)?;
-        let skills = Skills::at(Place::new(Surface::MicroPanel, self.scope))?;
+        let skills = Skills::at(Place::new(Surface::MicroPanel, self.scope));
         let (prefix, _) = inline(&skills, &self.turn.message, &self.settings)?;
         run.conversation.turns.push(self.turn);
         let completion = run.ask(&|_| prefix.clone(), true)?;
@@ -77,7 +77,7 @@ pub fn inline(skills: &Skills, message: &str, settings: &Settings) -> Result<(Pr
     let persona = skills.persona()?.map(|(_, text)| text).unwrap_or_default();
     let mut sections = vec![persona, prompt::role(Surface::MicroPanel).into()];
     let (mut room, mut keys) = (INLINED_BYTES.min(settings.context_bytes() / 2), Vec::new());
-    for entry in candidates(skills, message) {
+    for entry in candidates(skills, message)? {
         let loaded = Loaded::new(entry)?;
         let text = match loaded.instructions() {
             Ok(text) if text.trim().is_empty() => loaded.skill.description,
@@ -101,15 +101,15 @@ pub fn inline(skills: &Skills, message: &str, settings: &Settings) -> Result<(Pr
 
 /// All that apply, in a stable order. If they are too many: those written for this scope, then the best matches
 /// for the message.
-fn candidates<'a>(skills: &'a Skills, message: &str) -> Vec<Entry<'a>> {
-    let index = skills.index();
+fn candidates<'a>(skills: &'a Skills, message: &str) -> Result<Vec<Entry<'a>>> {
+    let index = skills.index()?;
     let first: Vec<_> = index.select(&skills.place).take(INLINED_SKILLS + 1).collect();
     if first.len() <= INLINED_SKILLS {
-        return first;
+        return Ok(first);
     }
     let unscoped = Place::new(Surface::MicroPanel, Scope::default());
     let scoped = first.iter().filter(|entry| !entry.applies(&unscoped)).copied();
     let ranked = scoped.chain(index.search(&skills.place, message, INLINED_SKILLS)).chain(first.iter().copied());
     let mut seen = HashSet::new();
-    ranked.filter(|entry| seen.insert(entry.key())).take(INLINED_SKILLS).collect()
+    Ok(ranked.filter(|entry| seen.insert(entry.key())).take(INLINED_SKILLS).collect())
 }

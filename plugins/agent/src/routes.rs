@@ -126,16 +126,16 @@ fn place(request: &Request) -> Result<(Surface, Scope), Failure> {
 
 fn chips(request: &Request) -> Result<Value, Failure> {
     let (surface, scope) = place(request)?;
-    let skills = Skills::at(Place::new(surface, scope))?;
-    Ok(json!({ "items": skills.index().chips(&skills.place, MAX_CHIPS) }))
+    let skills = Skills::at(Place::new(surface, scope));
+    Ok(json!({ "items": skills.index()?.chips(&skills.place, MAX_CHIPS) }))
 }
 
 /// What a new conversation would send before its first message.
 fn preview(request: &Request) -> Result<Value, Failure> {
     let ((surface, scope), settings) = (place(request)?, Settings::read()?);
-    let toolbox = Toolbox::new(surface, scope, &settings)?;
+    let toolbox = Toolbox::new(surface, scope, &settings);
     let skills = &toolbox.skills;
-    let applying: Vec<_> = skills.index().select(&skills.place).map(|entry| entry.key()).collect();
+    let applying: Vec<_> = skills.index()?.select(&skills.place).map(|entry| entry.key()).collect();
     let (prefix, shown) = if surface == Surface::MicroPanel {
         micro::inline(skills, request.parameter("message").unwrap_or_default(), &settings)?
     } else {

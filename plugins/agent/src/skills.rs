@@ -1,5 +1,7 @@
 //! The skills that apply to one request.
 
+use std::cell::OnceCell;
+
 use mortise_sdk::{Error, Result, contributions, log, memo};
 use mortise_skills::{Entry, Index, Place, Skill, Source};
 
@@ -10,7 +12,8 @@ const INDEX_KEY: &str = "skills";
 const BATCH: u32 = 128;
 
 pub struct Skills {
-    index: Vec<u8>,
+    /// Fetched only if needed: with thousands of skills, copying it in takes longer than the rest of a turn's start.
+    index: OnceCell<Vec<u8>>,
     pub place: Place,
 }
 
@@ -38,21 +41,23 @@ fn build_index() -> Result<Vec<u8>> {
 }
 
 impl Skills {
-    pub fn at(place: Place) -> Result<Self> {
-        Ok(Self { index: memoised(INDEX_KEY, build_index)?, place })
+    pub fn at(place: Place) -> Self {
+        Self { index: OnceCell::new(), place }
     }
 
-    pub fn index(&self) -> Index<'_> {
-        Index::open(&self.index).expect("the memo does not outlive this version of the plugin")
+    pub fn index(&self) -> Result<Index<'_>> {
+        let fetched = if self.index.get().is_none() { memoised(INDEX_KEY, build_index)? } else { Vec::new() };
+        Ok(Index::open(self.index.get_or_init(|| fetched))
+            .expect("the memo does not outlive this version of the plugin"))
     }
 
-    pub fn by_key(&self, key: &str) -> Option<Entry<'_>> {
-        self.index().select(&self.place).find(|entry| entry.key() == key)
+    pub fn by_key(&self, key: &str) -> Result<Option<Entry<'_>>> {
+        Ok(self.index()?.select(&self.place).find(|entry| entry.key() == key))
     }
 
     /// The key of the skill whose persona applies, and its text.
     pub fn persona(&self) -> Result<Option<(String, String)>> {
-        let Some(entry) = self.index().persona(&self.place) else { return Ok(None) };
+        let Some(entry) = self.index()?.persona(&self.place) else { return Ok(None) };
         Ok(Loaded::new(entry)?.skill.persona.map(|persona| (entry.key().into(), persona.text)))
     }
 }

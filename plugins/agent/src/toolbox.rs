@@ -57,13 +57,13 @@ enum Plan {
 }
 
 impl Toolbox {
-    pub fn new(surface: Surface, scope: Scope, settings: &Settings) -> Result<Self> {
-        Ok(Self {
-            skills: Skills::at(Place::new(surface, scope))?,
+    pub fn new(surface: Surface, scope: Scope, settings: &Settings) -> Self {
+        Self {
+            skills: Skills::at(Place::new(surface, scope)),
             host: HostTools { writes: surface == Surface::MainChat },
             result_bytes: RESULT_BYTES.min(settings.context_bytes() / 4),
             skill_text_bytes: SKILL_TEXT_BYTES.min(settings.context_bytes() / 2),
-        })
+        }
     }
 
     /// One result for each call. The host's tools run side by side. `active` holds the keys of activated skills.
@@ -88,7 +88,9 @@ impl Toolbox {
                         tool: &call.name,
                         arguments: &call.replayed_arguments(),
                     })?;
-                    if let Some(entry) = result.activated().and_then(|key| self.skills.by_key(key)) {
+                    if let Some(key) = result.activated()
+                        && let Some(entry) = self.skills.by_key(key)?
+                    {
                         active.insert(entry.key().into());
                         audience.tell(Event::SkillActivated { skill: entry.key(), name: entry.name() })?;
                     }
@@ -135,7 +137,7 @@ impl Toolbox {
     }
 
     fn load(&self, name: &str) -> Result<Loaded<'_>> {
-        Loaded::new(self.skills.index().find(&self.skills.place, name)?)
+        Loaded::new(self.skills.index()?.find(&self.skills.place, name)?)
     }
 
     fn activate(&self, request: SkillText) -> Result<CallResult> {
@@ -155,7 +157,7 @@ impl Toolbox {
     }
 
     fn search(&self, Query { query }: Query) -> Result<CallResult> {
-        let skills = self.skills.index().search(&self.skills.place, &query, SEARCH_RESULTS);
+        let skills = self.skills.index()?.search(&self.skills.place, &query, SEARCH_RESULTS);
         let mut text: String = skills.iter().map(|entry| format!("{entry}\n")).collect();
         if !text.is_empty() {
             text.insert_str(0, &format!("Skills (load one with {ACTIVATE_SKILL})\n"));
@@ -176,8 +178,8 @@ impl Toolbox {
 
     fn usable_tool(&self, name: &str, active: &BTreeSet<String>) -> Result<tools::Tool> {
         let mut unlocked = Vec::new();
-        for entry in active.iter().filter_map(|key| self.skills.by_key(key)) {
-            unlocked.extend(Loaded::new(entry)?.tools().map(|(own, canonical)| (own == name, canonical)));
+        for entry in active.iter().filter_map(|key| self.skills.by_key(key).transpose()) {
+            unlocked.extend(Loaded::new(entry?)?.tools().map(|(own, canonical)| (own == name, canonical)));
         }
         // Instructions tend to name a skill's tool without its prefix.
         let namesakes: BTreeSet<_> = unlocked.iter().filter(|(is_named, _)| *is_named).map(|(_, full)| full).collect();
@@ -191,7 +193,8 @@ impl Toolbox {
         if unlocked.iter().any(|(_, canonical)| *canonical == tool.name) || self.host.names()?.contains(&tool.name) {
             return Ok(tool);
         }
-        for entry in self.skills.index().select(&self.skills.place).filter(|entry| entry.contributor() == tool.plugin) {
+        for entry in self.skills.index()?.select(&self.skills.place).filter(|entry| entry.contributor() == tool.plugin)
+        {
             if Loaded::new(entry)?.tools().any(|(_, canonical)| canonical == tool.name) {
                 let skill = entry.key();
                 return Err(Error::new(format_args!(

@@ -2,8 +2,9 @@
 
 mod store;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
+use mortise_sdk::Result;
 use mortise_skills::Scope;
 use serde::{Deserialize, Serialize};
 pub use store::{Store, Summary, list};
@@ -29,7 +30,7 @@ pub struct Conversation {
 impl Conversation {
     /// Starts a turn. Skills and tools that have arrived are announced in it, which leaves the prompt as it was.
     /// The prompt is written anew only if something in it no longer holds.
-    pub fn begin(&mut self, mut turn: Turn, current: Briefing, skills: &Skills) {
+    pub fn begin(&mut self, mut turn: Turn, current: Briefing, skills: &Skills) -> Result<()> {
         if self.announced.is_none() {
             // A turn that ran alongside may have left one that nothing accounts for.
             self.turns.iter_mut().for_each(|turn| turn.notice.clear());
@@ -43,14 +44,19 @@ impl Conversation {
                 self.fold_notices();
             }
         }
-        let mut applies = HashMap::new();
-        for result in self.turns.iter_mut().flat_map(Turn::results_mut) {
-            let mut quoted = result.skills.iter();
-            if !quoted.all(|key| *applies.entry(key.clone()).or_insert_with(|| skills.by_key(key).is_some())) {
-                result.replace(WITHDRAWN);
+        let results = self.turns.iter_mut().flat_map(Turn::results_mut);
+        let quoting: Vec<_> = results.filter(|result| !result.skills.is_empty()).collect();
+        let mut withdrawn: BTreeSet<_> = quoting.iter().flat_map(|result| result.skills.clone()).collect();
+        if !withdrawn.is_empty() {
+            for entry in skills.index()?.select(&skills.place) {
+                withdrawn.remove(entry.key());
             }
         }
+        for result in quoting.into_iter().filter(|result| result.skills.iter().any(|key| withdrawn.contains(key))) {
+            result.replace(WITHDRAWN);
+        }
         self.turns.push(turn);
+        Ok(())
     }
 
     /// Moves what the notices say into the prompt. Says whether the prompt has changed.
