@@ -3,7 +3,7 @@
 mod repair;
 
 use serde::{Deserialize, de::DeserializeOwned};
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 use serde_saphyr::UserMessageFormatter;
 
 use crate::{
@@ -19,6 +19,7 @@ pub const FRONTMATTER_BYTES: usize = 24 << 10;
 const MAX_NAME: usize = 64;
 const MAX_DISPLAY_NAME: usize = 256;
 const MAX_DESCRIPTION: usize = 1024;
+const MAX_COMPATIBILITY: usize = 500;
 const MAX_DEPTH: usize = 32;
 
 /// A parsed SKILL.md.
@@ -135,7 +136,8 @@ pub fn portable_description(skill: &Skill) -> &str {
 
 /// The frontmatter that presents `skill` under `name`, keeping the other keys of `written`.
 ///
-/// What the format has no key for goes into `metadata`, as text.
+/// What the format has no key for goes into `metadata`. The result is valid whatever was written, because a client may
+/// refuse a whole listing for one entry.
 pub fn frontmatter(skill: &Skill, name: &str, mut written: Map<String, Value>) -> Map<String, Value> {
     written.insert("name".into(), name.into());
     let description = portable_description(skill);
@@ -143,6 +145,15 @@ pub fn frontmatter(skill: &Skill, name: &str, mut written: Map<String, Value>) -
     let is_as_written = |text: &str| text.trim() == description && text.chars().count() <= MAX_DESCRIPTION;
     if !written.get("description").and_then(Value::as_str).is_some_and(is_as_written) {
         written.insert("description".into(), description.into());
+    }
+    written.retain(|key, value| !matches!(&**key, "metadata" | "compatibility") || !as_text(value).is_empty());
+    if let Some(compatibility) = written.get_mut("compatibility") {
+        *compatibility = clip(&as_text(compatibility), MAX_COMPATIBILITY).into();
+    }
+    match written.get_mut("metadata") {
+        Some(Value::Object(metadata)) => metadata.values_mut().for_each(|value| *value = as_text(value).into()),
+        Some(other) => *other = json!({ "value": as_text(other) }),
+        None => {}
     }
     let surfaces = skill.surfaces.as_ref().map(|surfaces| surfaces.iter().map(|surface| surface.name()));
     let own = [
@@ -158,6 +169,14 @@ pub fn frontmatter(skill: &Skill, name: &str, mut written: Map<String, Value>) -
         }
     }
     written
+}
+
+fn as_text(value: &Value) -> String {
+    match value {
+        Value::Null => String::new(),
+        Value::String(text) => text.clone(),
+        other => other.to_string(),
+    }
 }
 
 /// The text of a SKILL.md.
