@@ -43,6 +43,11 @@ fn a_repair_leaves_the_other_keys_their_types() {
 }
 
 #[test]
+fn a_no_break_space_may_follow_a_key() {
+    assert_eq!(SkillMd::parse(&file("name: x\ndescription:\u{a0}Pasted")).unwrap().description, "Pasted");
+}
+
+#[test]
 fn a_name_stays_as_written() {
     for name in ["2048", "007", "1.10", "true", "0x1F"] {
         assert_eq!(SkillMd::parse(&file(&format!("name: {name}\ndescription: d"))).unwrap().name.unwrap(), name);

@@ -65,7 +65,7 @@ impl<'a> SkillMd<'a> {
             let message = format!("the frontmatter is {} bytes; the limit is {FRONTMATTER_BYTES}", parts.head.len());
             return Err(fault(1, &message, "move the detail into the body"));
         }
-        let repaired = yaml::<Value>(parts.head).is_err().then(|| repair::quote_prose(parts.head));
+        let repaired = yaml::<Map<String, Value>>(parts.head).is_err().then(|| repair::quote_prose(parts.head));
         let head = repaired.as_deref().unwrap_or(parts.head);
         let help = "write `key: value` lines, indent with spaces, and close every quote and bracket";
         let frontmatter: Option<Map<_, _>> = yaml(head).map_err(|error| locate(&error, "invalid YAML", help))?;
@@ -181,6 +181,8 @@ fn as_text(value: &Value) -> String {
 
 /// The text of a SKILL.md.
 pub fn render(frontmatter: &Map<String, Value>, body: &str) -> String {
-    let head = serde_saphyr::to_string(frontmatter).expect("JSON can be written as YAML");
+    // Some clients parse only part of YAML, and quoted text is in every such part.
+    let options = serde_saphyr::ser_options! { prefer_block_scalars: false };
+    let head = serde_saphyr::to_string_with_options(frontmatter, options).expect("JSON can be written as YAML");
     format!("---\n{head}---\n\n{body}")
 }

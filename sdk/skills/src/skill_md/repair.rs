@@ -1,6 +1,6 @@
 //! People write prose after a key without quotes, as in `description: Use for: invoices`. YAML refuses that.
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::yaml;
 
@@ -13,7 +13,9 @@ pub(super) fn quote_prose(head: &str) -> String {
 
 fn repaired(entry: &[&str]) -> String {
     let text = entry.join("\n");
-    let Some((key, inline)) = key_and_value(entry[0]).filter(|_| yaml::<Value>(&text).is_err()) else { return text };
+    let Some((key, inline)) = key_and_value(entry[0]).filter(|_| yaml::<Map<String, Value>>(&text).is_err()) else {
+        return text;
+    };
     if inline.is_empty() && entry.get(1).is_some_and(|line| key_and_value(line).is_some()) {
         return entry
             .iter()
@@ -30,7 +32,7 @@ fn repaired(entry: &[&str]) -> String {
 fn key_and_value(line: &str) -> Option<(&str, &str)> {
     let (key, value) = line.split_once(':')?;
     let is_word = key.trim().chars().all(|c| c.is_alphanumeric() || "-_./".contains(c));
-    (is_word && (value.is_empty() || value.starts_with([' ', '\t']))).then(|| (key, value.trim()))
+    (is_word && (value.is_empty() || value.starts_with(char::is_whitespace))).then(|| (key, value.trim()))
 }
 
 /// A block, a list, an anchor, an alias, or a quote or bracket that is never closed was meant as YAML.
