@@ -2,8 +2,12 @@ import js from "@eslint/js";
 import { defineConfig, globalIgnores } from "eslint/config";
 import typescript from "typescript-eslint";
 
-export default defineConfig(globalIgnores(["**/target/", "host/server/bundled/"]), js.configs.recommended, {
-  files: ["**/*.ts"],
-  extends: [typescript.configs.strictTypeChecked],
-  languageOptions: { parserOptions: { projectService: true } },
-});
+export default defineConfig(
+  globalIgnores(["**/target/", "host/server/bundled*/", "host/console/"]),
+  js.configs.recommended,
+  {
+    files: ["**/*.ts"],
+    extends: [typescript.configs.strictTypeChecked],
+    languageOptions: { parserOptions: { projectService: true } },
+  },
+);

@@ -1,0 +1,58 @@
+import { Alert, Button, Center, Code, Group, Paper, PasswordInput, Stack, Text, Title } from "@mantine/core";
+import { useMutation } from "@tanstack/react-query";
+import { useState } from "react";
+import { ApiError } from "../api/client";
+import { useErrorText } from "../components/Problem";
+import logo from "../shell/logo.svg";
+import { Preferences } from "../shell/Preferences";
+import { signIn } from "./link";
+import { useMessages } from "./messages";
+
+export function SignIn({ linkFailed }: { linkFailed: boolean }) {
+  const t = useMessages();
+  const errorText = useErrorText();
+  const [token, setToken] = useState("");
+  const { mutate, error, isPending } = useMutation({ mutationFn: () => signIn({ token: token.trim() }) });
+  const refused = error instanceof ApiError && error.status === 401;
+  return (
+    <Center component="main" mih="100dvh" p="md">
+      <Paper withBorder p="xl" w={420} maw="100%">
+        <form
+          onSubmit={(event) => {
+            event.preventDefault();
+            mutate();
+          }}
+        >
+          <Stack>
+            <Group justify="space-between">
+              <img src={logo} alt="" width={40} height={40} />
+              <Preferences />
+            </Group>
+            <div>
+              <Title order={1}>{t.title}</Title>
+              <Text c="dimmed" size="sm" mt={4}>
+                {t.hint}
+              </Text>
+            </div>
+            {linkFailed && <Alert color="yellow">{t.usedLink}</Alert>}
+            <PasswordInput
+              label={t.token}
+              required
+              withAsterisk={false}
+              autoFocus
+              value={token}
+              onChange={(event) => setToken(event.currentTarget.value)}
+              error={error && (refused ? t.badToken : errorText(error))}
+            />
+            <Button type="submit" loading={isPending}>
+              {t.signIn}
+            </Button>
+            <Text c="dimmed" size="xs">
+              {t.tokenHint} <Code>mortise token</Code>
+            </Text>
+          </Stack>
+        </form>
+      </Paper>
+    </Center>
+  );
+}

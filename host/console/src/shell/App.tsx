@@ -1,0 +1,44 @@
+import { useEffect, useState } from "react";
+import { Router } from "wouter";
+import { useHashLocation } from "wouter/use-hash-location";
+import { Loading } from "../components/Loaded";
+import { useLanguage } from "../i18n";
+import { followLink } from "../session/link";
+import { session } from "../session/session";
+import { SignIn } from "../session/SignIn";
+import { Layout } from "./Layout";
+
+function useSignInLink() {
+  const [state, setState] = useState<"none" | "pending" | "failed">("pending");
+  useEffect(() => {
+    const follow = () => {
+      const signingIn = followLink();
+      setState(signingIn ? "pending" : "none");
+      signingIn?.then(
+        () => setState("none"),
+        () => setState("failed"),
+      );
+    };
+    follow();
+    addEventListener("hashchange", follow);
+    return () => removeEventListener("hashchange", follow);
+  }, []);
+  return state;
+}
+
+export function App() {
+  const current = session.useValue();
+  const link = useSignInLink();
+  const language = useLanguage();
+  useEffect(() => {
+    document.documentElement.lang = language;
+  }, [language]);
+
+  if (link === "pending") return <Loading />;
+  if (!current) return <SignIn linkFailed={link === "failed"} />;
+  return (
+    <Router hook={useHashLocation}>
+      <Layout user={current} />
+    </Router>
+  );
+}

@@ -1,0 +1,125 @@
+import { ActionIcon, AppShell, Box, Burger, Button, Group, NavLink, ScrollArea, Text } from "@mantine/core";
+import { useMediaQuery } from "@mantine/hooks";
+import { Compass, LogOut } from "lucide-react";
+import { Suspense, useEffect, useState } from "react";
+import { Link, Redirect, Route, Switch, useLocation } from "wouter";
+import { Empty } from "../components/Empty";
+import { Loading } from "../components/Loaded";
+import { features, type Page } from "../features";
+import { session, type Session } from "../session/session";
+import { Boundary } from "./Boundary";
+import logo from "./logo.svg";
+import { useMessages } from "./messages";
+import { Preferences } from "./Preferences";
+
+function Brand() {
+  return (
+    <Group gap="xs">
+      <img src={logo} alt="" width={28} height={28} />
+      <Text fw={650} size="lg">
+        Mortise
+      </Text>
+    </Group>
+  );
+}
+
+function PageLink({ href, icon: Icon, useLabel }: NonNullable<Page["link"]>) {
+  const [location] = useLocation();
+  const active = `${location}/`.startsWith(`${href}/`);
+  return (
+    <NavLink
+      component={Link}
+      href={href}
+      label={useLabel()}
+      leftSection={<Icon size={18} />}
+      aria-current={active ? "page" : undefined}
+      mb={2}
+    />
+  );
+}
+
+export function Layout({ user }: { user: Session }) {
+  const t = useMessages();
+  const [location] = useLocation();
+  const [opened, setOpened] = useState(false);
+  const narrow = useMediaQuery("(max-width: 47.99em)", false, { getInitialValueInEffect: false });
+  useEffect(() => {
+    setOpened(false);
+  }, [location]);
+
+  const pages = features().flatMap(({ pages }) => pages.filter((page) => user.administrator || page.forUsers));
+  const links = pages.flatMap((page) => page.link ?? []);
+  return (
+    <AppShell
+      header={{ height: 52, collapsed: !narrow }}
+      navbar={{ width: 224, breakpoint: "sm", collapsed: { mobile: !opened } }}
+      padding={narrow ? "md" : "xl"}
+      transitionDuration={0}
+    >
+      {narrow && (
+        <AppShell.Header>
+          <Group h="100%" px="md" justify="space-between">
+            <Brand />
+            <Burger
+              size="sm"
+              opened={opened}
+              onClick={() => setOpened(!opened)}
+              aria-label={t.menu}
+              aria-expanded={opened}
+            />
+          </Group>
+        </AppShell.Header>
+      )}
+      <AppShell.Navbar p="sm" inert={narrow && !opened}>
+        <Box px="xs" pt="xs" pb="lg" visibleFrom="sm">
+          <Brand />
+        </Box>
+        <AppShell.Section grow component={ScrollArea}>
+          {links.map((link) => (
+            <PageLink key={link.href} {...link} />
+          ))}
+          {features().map(({ Sidebar }, index) => Sidebar && <Sidebar key={index} />)}
+        </AppShell.Section>
+        <Group gap={0} wrap="nowrap">
+          <Text size="sm" c="dimmed" truncate flex={1} pl="xs">
+            {user.user}
+          </Text>
+          <Preferences />
+          <ActionIcon
+            variant="subtle"
+            color="gray"
+            size="lg"
+            aria-label={t.signOut}
+            title={t.signOut}
+            onClick={() => session.set(null)}
+          >
+            <LogOut size={18} />
+          </ActionIcon>
+        </Group>
+      </AppShell.Navbar>
+      <AppShell.Main>
+        <Box maw={1320} mx="auto">
+          <Boundary place={location}>
+            <Suspense fallback={<Loading />}>
+              <Switch>
+                {pages.map(({ path, Component }) => (
+                  <Route key={path} path={path}>
+                    <Component />
+                  </Route>
+                ))}
+                <Route path="/">{links[0] && <Redirect to={links[0].href} replace />}</Route>
+                <Route>
+                  <Empty icon={Compass} title={t.notFound}>
+                    <Button component={Link} href="/" variant="default">
+                      {t.home}
+                    </Button>
+                  </Empty>
+                </Route>
+              </Switch>
+            </Suspense>
+          </Boundary>
+        </Box>
+      </AppShell.Main>
+    </AppShell>
+  );
+}
