@@ -1,0 +1,1 @@
+"""Benchmarks: Mortise beside a baseline, in one run on one machine."""

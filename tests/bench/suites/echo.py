@@ -1,0 +1,64 @@
+"""A sandboxed echo tool, beside the same tool unsandboxed on the official TypeScript SDK."""
+
+import json
+import subprocess
+import sys
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+
+from clients.messages import ECHO, HANDSHAKE, MODERN, headers_for, tool_call
+from harness.host import BINARY, TOKEN
+from harness.plugins import EXAMPLES
+
+from ..load import Load, Timing, measure
+from ..report import Report, ratio
+from ..servers import mortise, program
+
+TARGET_RATIO = 4
+TARGET_MB = 60
+HEADERS = {"Authorization": f"Bearer {TOKEN}", "Content-Type": "application/json"}
+
+
+def over_rest(name: str, text: str) -> Load:
+    arguments = json.dumps({"text": text}, separators=(",", ":"))
+    return Load(name, f"/api/v1/tools/{ECHO}/call", HEADERS, arguments, f'"structuredContent":{arguments}')
+
+
+def over_mcp(name: str, text: str, revision: str = MODERN) -> Load:
+    call = tool_call(revision, ECHO, {"text": text})
+    headers = {**HEADERS, **headers_for(revision, call)}
+    return replace(over_rest(name, text), path="/mcp", headers=headers, body=json.dumps(call))
+
+
+def prose(size: int) -> str:
+    words = "the quick brown fox jumps over the lazy dog "
+    return (words * (size // len(words) + 1))[:size]
+
+
+def run(timing: Timing) -> Report:
+    subprocess.run([BINARY, "build", EXAMPLES / "echo"], stdout=sys.stderr, check=True)
+    headline = [over_mcp(f"MCP {revision}", "hello", revision) for revision in (MODERN, HANDSHAKE)]
+    others = [
+        over_rest("REST", "hello"),
+        over_mcp("1 KB text", prose(1_000)),
+        over_mcp("100 KB text", prose(100_000)),
+        # With more connections, most calls of a short run would still be unanswered at its end.
+        replace(over_mcp("4 MB text, 4 connections", prose(4_000_000)), connections=4),
+    ]
+    report = Report(f"Echo, with Node {subprocess.check_output(['node', '--version'], text=True).strip()}:")
+    for load in headline + others:
+        with ExitStack() as stack:
+            servers = [stack.enter_context(mortise("--plugins", EXAMPLES / "echo"))]
+            if load.path == "/mcp":
+                servers.append(
+                    stack.enter_context(program("TypeScript SDK", "node", Path(__file__).with_suffix(".ts")))
+                )
+            report.cases[load.name] = measure(servers, load, timing)
+
+    pairs = [report.cases[load.name] for load in headline]
+    report.targets = {
+        f"{TARGET_RATIO}x the SDK's calls/s in both revisions": all(ratio(*pair) >= TARGET_RATIO for pair in pairs),
+        f"under {TARGET_MB} MB in both revisions": all(ours.peak_mb < TARGET_MB for ours, _ in pairs),
+    }
+    return report
