@@ -1,9 +1,12 @@
 """`mortise chat`."""
 
 import os
+import signal
+import subprocess
+import threading
 
 import pytest
-from harness.host import TOKEN, run
+from harness.host import BINARY, TOKEN, eventually, run
 
 from .client import LAYERED, activate, write_pack
 from .providers import KEY, Say
@@ -41,3 +44,17 @@ def test_it_asks_before_a_write(start, model, tmp_path, answer, written):
     chat = run("chat", "--url", agent.host.url, "Note it", data=tmp_path / "unused", input=answer, env=environment)
     assert (chat.returncode, chat.stdout, has_note(agent)) == (0, "ok\n", written)
     assert 'mortise.agent asks to run example.notes__add_note with {\n  "text": "Buy milk"' in chat.stderr
+
+
+def test_an_interrupt_stops_the_answer_and_the_chat_goes_on(start, model):
+    release = threading.Event()
+    model.respond = lambda seen: Say("ok") if seen.user == ["Two"] else release.wait(120) and None
+    command = [BINARY, "chat", "--url", start().host.url, "--data", "unused"]
+    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+    with subprocess.Popen(command, text=True, env={**os.environ, "MORTISE_TOKEN": TOKEN}, **pipes) as chat:
+        print("One", file=chat.stdin, flush=True)
+        eventually(lambda: model.seen)
+        chat.send_signal(signal.SIGINT)
+        assert "stopped" in chat.stderr.readline()
+        assert chat.communicate("Two\n", timeout=120)[0] == "ok\n"
+    release.set()
