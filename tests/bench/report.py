@@ -34,7 +34,7 @@ def cells(measurement: Measurement, baseline: Measurement) -> list[str]:
         measurement.server,
         f"{measurement.calls_per_second:,.0f}",
         f"{min(rates):,.0f} to {max(rates):,.0f}",
-        "" if measurement is baseline else f"{ratio(measurement, baseline):.1f}x",
+        "" if measurement is baseline else f"{ratio(measurement, baseline):.2f}x",
         f"{median(run.p99_ms for run in measurement.runs):,.1f}",
         f"{median(run.cpu_us for run in measurement.runs):,.0f}",
         f"{measurement.peak_mb:,.0f}",

@@ -160,7 +160,6 @@ def test_a_body_of_optional_fields_is_an_empty_object(service, mock):
     assert [sent.body for sent in mock.requests] == [b"{}", b""]
 
 
-@pytest.mark.xfail(reason="the egress client drops Content-Length and adds none for an empty body", strict=True)
 def test_an_empty_put_states_its_length(service, mock):
     """Some servers answer 411 to a POST or PUT of no stated length."""
     service(tool("PUT /"))()

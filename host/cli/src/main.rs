@@ -33,6 +33,9 @@ fn main() -> ExitCode {
     let log = tracing_subscriber::fmt().with_writer(std::io::stderr).with_ansi(std::io::stderr().is_terminal());
     log.with_env_filter(EnvFilter::new(filter)).with_target(false).init();
 
+    // The usual soft limit of 1024 descriptors is less than a busy host's guests and connections may hold.
+    let _ = rlimit::increase_nofile_limit(u64::MAX);
+
     let executor = tokio::runtime::Runtime::new().expect("the async runtime starts");
     let outcome = executor.block_on(run(cli));
     // Neither a compilation that nobody waits for nor a read of standard input should delay the exit.

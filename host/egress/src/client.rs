@@ -63,6 +63,10 @@ impl Egress {
         loop {
             let (origin, reach) = authorise(&policy.rights, &hop)?;
             let mut headers = hop.headers.clone();
+            if hop.body.is_empty() && matches!(hop.method, Method::POST | Method::PUT | Method::PATCH) {
+                // Some servers answer 411 without it.
+                headers.insert(header::CONTENT_LENGTH, 0.into());
+            }
             inject(&mut headers, &plugin.settings.secrets, &origin)?;
             let failed = |error| EgressError::from_transport(&origin, error);
             let request = self.client(reach).map_err(failed)?.request(hop.method.clone(), hop.url.clone());

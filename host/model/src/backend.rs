@@ -140,11 +140,18 @@ impl Runtime {
     /// the reply is a failure, which is where services echo requests.
     pub fn confidential(&self, in_failure: bool) -> impl Iterator<Item = &str> {
         let query = if let Self::Http(service) = self { Some(&service.query.0) } else { None };
-        let secret = move |(name, _): &(&String, &String)| {
+        let in_address =
+            self.address().and_then(|url| url.split_once('?')).into_iter().flat_map(|(_, query)| query.split('&'));
+        let secret = move |(name, _): &(&str, &str)| {
             let name = name.to_ascii_lowercase();
             !Values::is_public("headers", &name)
                 && (in_failure || CREDENTIAL_WORDS.iter().any(|word| name.contains(word)))
         };
-        self.headers().chain(query.into_iter().flatten()).filter(secret).flat_map(|(_, value)| Secret::parts(value))
+        let declared =
+            self.headers().chain(query.into_iter().flatten()).map(|(name, value)| (name.as_str(), value.as_str()));
+        declared
+            .chain(in_address.filter_map(|pair| pair.split_once('=')))
+            .filter(secret)
+            .flat_map(|(_, value)| Secret::parts(value))
     }
 }

@@ -168,6 +168,23 @@ impl Registry {
         named
     }
 
+    /// Why a contribution is not fully in effect, if it is not.
+    pub fn explain(&self, contribution: &Contribution) -> Option<String> {
+        let Contribution { point, contributor, spec, state, approved } = contribution;
+        Some(match (state, self.plugin(point.owner.as_str())) {
+            (ContributionState::Accepted, _) if *approved => return None,
+            (ContributionState::Accepted, _) => format!("part of it waits for the right contribute:{point}"),
+            (ContributionState::Dormant, None) => format!("no plugin {} is loaded", point.owner),
+            (ContributionState::Dormant, Some(owner)) if !owner.is_active() => {
+                format!("{} is not running", point.owner)
+            }
+            (ContributionState::Dormant, Some(_)) => format!("{} has no point {:?}", point.owner, point.name()),
+            (ContributionState::Refused, _) => (self.points.get(point).and_then(|open| open.spec.schema.as_ref()))
+                .and_then(|schema| schema.check(&spec.data).err())
+                .unwrap_or_else(|| format!("its tools cannot be used; the problems of {contributor} say why")),
+        })
+    }
+
     pub fn problems_at(&self, location: &Location) -> &[Diagnostic] {
         self.problems.get(location).map_or(&[], Vec::as_slice)
     }

@@ -25,7 +25,9 @@ pub async fn check(path: &Path, config: &Config) -> Result<Vec<(Arc<Plugin>, Vec
     let roots: Vec<_> = [path.to_owned()].into_iter().chain(config.plugins.iter().cloned()).collect();
     let reader = Reader::new(&roots, config, None, config.data.canonicalize().into_iter().collect())?;
     let mut scan = reader.scan(&Scan::default());
-    let subjects = reader.locations_under(0);
+    let mut subjects = reader.locations_under(0);
+    let parts = subjects.iter().filter_map(|at| scan.get(at)).flat_map(|loaded| &loaded.parts);
+    subjects.extend(parts.map(|part| part.package.location.clone()).collect::<Vec<_>>());
     if subjects.is_empty() {
         return Err(Error::NoPlugins(path.into()));
     }

@@ -1,11 +1,13 @@
 //! The one path that every call takes: resolve, authorise, validate, admit, run, check the output.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Instant};
 
 use mortise_model::{Caller, Content, Denial, Effect, Plugin, ProtocolError, Reply, Rights, Tool, ToolResult};
 use serde_json::{Map, Value};
 
-use crate::{Exchange, Runtime, Snapshot, admission::Lane, backends, exchange::Failure, launch::Launch};
+use crate::{
+    Exchange, RequestPreview, Runtime, Snapshot, admission::Lane, backends, exchange::Failure, launch::Launch,
+};
 
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
@@ -87,6 +89,19 @@ impl Call {
 
     /// Makes the call for an MCP client. Dropping the future stops it.
     pub async fn exchange(self, arguments: Value, exchange: Exchange) -> Result<Reply, ProtocolError> {
+        let (activity, start) = (self.snapshot.activity[self.tool.plugin.id()].clone(), Instant::now());
+        let reply = self.execute(arguments, exchange).await;
+        let failed = matches!(reply, Err(_) | Ok(Reply::Complete(ToolResult { is_error: true, .. })));
+        activity.stats.record(start.elapsed(), failed);
+        reply
+    }
+
+    /// The request that an HTTP tool would send for these arguments, with the plugin's secrets masked.
+    pub fn preview(&self, arguments: &Value) -> Option<RequestPreview> {
+        self.validate(arguments).ok().and_then(|()| backends::preview(&self.tool, arguments))
+    }
+
+    async fn execute(self, arguments: Value, exchange: Exchange) -> Result<Reply, ProtocolError> {
         let allowed = self.tool.admits(&self.caller).map_err(|denial| denial.to_string());
         if let Err(refusal) = allowed.and_then(|()| self.validate(&arguments)) {
             return Ok(Reply::Complete(ToolResult::error(refusal)));

@@ -8,13 +8,14 @@ use std::{
 use mortise_model::{Diagnostic, Location, Plugin, PluginId, Registry};
 
 use crate::{
-    Definition, Error, Files, LogLine,
+    Definition, Error, Files, LogLine, Minute,
     admission::Gate,
     component::Component,
     contributed_files,
     log::PluginLog,
     managed::Managed,
     services::{Memo, Throttle},
+    stats::Stats,
 };
 
 /// One version of everything that the host serves. A call keeps the snapshot that it started on.
@@ -35,6 +36,7 @@ pub(crate) struct Activity {
     pub gate: Gate,
     pub log: PluginLog,
     pub throttle: Throttle,
+    pub stats: Stats,
 }
 
 impl Snapshot {
@@ -80,6 +82,11 @@ impl Snapshot {
         let (folder, path) = (plugin.package.manifest.routes.files.as_deref(), Files::normalise(path)?);
         let folder = folder.filter(|_| Files::is_visible(&path)).ok_or(io::ErrorKind::NotFound)?;
         self.files[plugin.id()].serve(&Files::normalise(folder)?.join(path))
+    }
+
+    /// The plugin's tool calls in each minute of the last hour, oldest first.
+    pub fn stats(&self, plugin: &Plugin) -> Vec<Minute> {
+        self.activity.get(plugin.id()).map_or_else(|| Stats::default().minutes(), |activity| activity.stats.minutes())
     }
 
     /// The plugin's most recent log lines, oldest first.

@@ -11,11 +11,13 @@ use wasmtime_wasi::{
 };
 
 use crate::{
-    Level,
+    Fault, Level,
     instance::{Call, Guest},
 };
 
 const INTERFACE: &str = "wasi:filesystem/types@0.2.12";
+/// An open file takes one of the host's descriptors, and its streams keep it open, so handles of every kind count.
+const OPEN_HANDLES: usize = 128;
 
 pub(crate) fn mount(wasi: &mut WasiCtxBuilder, call: &Call) {
     let rights = &call.rights;
@@ -47,6 +49,9 @@ pub(crate) fn explain_refusals(linker: &mut Linker<Guest>) -> wasmtime::Result<(
             types.func_wrap_async(concat!("[method]descriptor.", $name), |mut store, (folder, $($argument),*): (Handle, $($type),*)| {
                 Box::new(async move {
                     let guest = store.data_mut();
+                    if $name == "open-at" && guest.table.iter_mut().count() >= OPEN_HANDLES {
+                        return Err(Fault::Crash(format!("it opens a file while it holds {OPEN_HANDLES} handles")).into());
+                    }
                     let refused = $writes && is_read_only(guest, &folder);
                     let result = guest.filesystem().$method(folder, $($argument),*).await;
                     conclude(guest, refused, result)

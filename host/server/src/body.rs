@@ -1,36 +1,65 @@
-use std::{fmt::Display, time::Duration};
+use std::{
+    fmt::Display,
+    pin::Pin,
+    task::{Context, Poll},
+    time::Duration,
+};
 
 use axum::{
-    body::Body,
+    body::{Body, HttpBody},
     extract::{FromRequest, Request},
     http::StatusCode,
 };
-use bytes::{Bytes, BytesMut};
-use futures_util::StreamExt;
+use bytes::Bytes;
+use http_body::Frame;
+use http_body_util::{BodyExt, LengthLimitError, Limited};
 use serde::de::DeserializeOwned;
 
 use crate::{problem::Problem, router::App};
 
 const UPLOAD_TIME: Duration = Duration::from_secs(60);
-/// A client that is cut off while it sends sees a reset instead of the refusal, so this much more is read and dropped.
 const DISCARDED_BYTES: usize = 64 << 20;
 
-/// A whole request body, within the limit `request-bytes`.
+/// A body whose rest is read and dropped if the request is refused before its end. A client that is cut off while it
+/// sends would see a reset instead of the refusal.
+pub(crate) struct Drained(pub Body);
+
+impl HttpBody for Drained {
+    type Data = Bytes;
+    type Error = axum::Error;
+
+    fn poll_frame(
+        mut self: Pin<&mut Self>,
+        context: &mut Context<'_>,
+    ) -> Poll<Option<Result<Frame<Bytes>, Self::Error>>> {
+        Pin::new(&mut self.0).poll_frame(context)
+    }
+}
+
+impl Drop for Drained {
+    fn drop(&mut self) {
+        if let (false, Ok(executor)) = (self.0.is_end_stream(), tokio::runtime::Handle::try_current()) {
+            let mut rest = Limited::new(std::mem::take(&mut self.0), DISCARDED_BYTES);
+            executor
+                .spawn(tokio::time::timeout(UPLOAD_TIME, async move { while let Some(Ok(_)) = rest.frame().await {} }));
+        }
+    }
+}
+
+/// A whole request body, within `limit`.
 pub(crate) async fn read(body: Body, limit: usize) -> Result<Bytes, Problem> {
     let collect = async {
-        let (mut chunks, mut whole, mut size) = (body.into_data_stream(), BytesMut::new(), 0);
-        while let Some(chunk) = chunks.next().await.filter(|_| size <= limit + DISCARDED_BYTES) {
-            let chunk = chunk.map_err(|error| Problem::bad_request(format!("cannot read the body: {error}")))?;
-            size += chunk.len();
-            if size <= limit {
-                whole.extend_from_slice(&chunk);
+        let collected = Limited::new(body, limit).collect().await.map_err(|error| {
+            if error.is::<LengthLimitError>() {
+                Problem(
+                    StatusCode::PAYLOAD_TOO_LARGE,
+                    format!("the body is larger than the limit request-bytes ({limit})"),
+                )
+            } else {
+                Problem::bad_request(format!("cannot read the body: {error}"))
             }
-        }
-        if size > limit {
-            let message = format!("the body is larger than the limit request-bytes ({limit})");
-            return Err(Problem(StatusCode::PAYLOAD_TOO_LARGE, message));
-        }
-        Ok(whole.freeze())
+        })?;
+        Ok(collected.to_bytes())
     };
     let late = |_| Problem(StatusCode::REQUEST_TIMEOUT, format!("the body took more than {UPLOAD_TIME:?} to arrive"));
     tokio::time::timeout(UPLOAD_TIME, collect).await.map_err(late)?

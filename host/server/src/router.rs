@@ -2,6 +2,7 @@ use std::sync::Arc;
 
 use axum::{
     Json, Router,
+    body::Body,
     extract::{Request, State},
     http::{HeaderValue, Method, StatusCode, Uri, request::Parts},
     middleware::map_request_with_state,
@@ -12,7 +13,7 @@ use serde_json::json;
 use tokio_util::sync::CancellationToken;
 use tower_http::cors::{AllowHeaders, AllowMethods, AllowOrigin, Any, CorsLayer};
 
-use crate::{Access, access::is_open_to_pages, api, mcp, pages, problem::Problem};
+use crate::{Access, access::is_open_to_pages, api, body::Drained, mcp, pages, problem::Problem};
 
 pub(crate) type App = Arc<Shared>;
 
@@ -64,6 +65,7 @@ fn cors(access: &Access) -> CorsLayer {
 }
 
 async fn check_site(State(app): State<App>, request: Request) -> Result<Request, Problem> {
+    let request = request.map(|body| Body::new(Drained(body)));
     app.access.check_site(request.uri(), request.headers())?;
     Ok(request)
 }

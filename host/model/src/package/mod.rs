@@ -28,6 +28,8 @@ pub enum Location {
     /// Part of the program, under this name.
     Bundled(String),
     Folder(PathBuf),
+    /// One of several plugins that an imported folder holds, under this name.
+    Part(PathBuf, String),
     /// Made through the management API, and kept in the database.
     Managed(PluginId),
 }
@@ -36,6 +38,7 @@ impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Bundled(name) => write!(f, "bundled:{name}"),
+            Self::Part(path, name) => write!(f, "{}#{name}", path.display()),
             Self::Managed(id) => write!(f, "managed:{id}"),
             Self::Folder(path) => path.display().fmt(f),
         }

@@ -3,7 +3,10 @@ use futures_util::TryStreamExt;
 use http::{HeaderMap, Request, Response};
 use mortise_egress::{Egress, EgressError, Policy, Scrubber};
 use mortise_http_tools::{Outcome, Service, decompress, outcome, request};
-use mortise_model::{Content, Effect, Reply, Tool, ToolResult, manifest::HttpService};
+use mortise_model::{
+    Content, Effect, Reply, Tool, ToolResult,
+    manifest::{HttpService, Runtime, Values},
+};
 use serde_json::Value;
 
 use crate::{exchange::Failure, launch::Launch};
@@ -33,6 +36,38 @@ pub(super) async fn call_tool(
     let Outcome { content, structured, is_error } = outcome;
     let content = content.into_iter().map(Content::from).collect();
     Ok(Reply::Complete(ToolResult { content, structured, is_error, ..ToolResult::default() }))
+}
+
+/// An HTTP tool's request, for people to read.
+#[derive(Debug, serde::Serialize, schemars::JsonSchema)]
+pub struct RequestPreview {
+    pub method: String,
+    pub url: String,
+    pub headers: Vec<(String, String)>,
+    /// Its first 64 KiB, as text.
+    pub body: String,
+}
+
+pub(crate) fn preview(tool: &Tool, arguments: &Value) -> Option<RequestPreview> {
+    let Some(Runtime::Http(mut service)) = tool.plugin.package.manifest.runtime.clone() else { return None };
+    for (map, values) in [("headers", &mut service.headers), ("query", &mut service.query)] {
+        values
+            .0
+            .iter_mut()
+            .filter(|(name, _)| !Values::is_public(map, name))
+            .for_each(|(_, value)| *value = "***".into());
+    }
+    let declaration = &tool.spec.declaration;
+    let sent =
+        request(&parsed(&service).ok()?, declaration.http_config.as_ref()?, &declaration.params_schema, arguments)
+            .ok()?;
+    let text = |bytes: &[u8]| String::from_utf8_lossy(&bytes[..bytes.len().min(64 << 10)]).into_owned();
+    Some(RequestPreview {
+        method: sent.method().to_string(),
+        url: sent.uri().to_string(),
+        headers: sent.headers().iter().map(|(name, value)| (name.to_string(), text(value.as_bytes()))).collect(),
+        body: text(sent.body()),
+    })
 }
 
 fn parsed(service: &HttpService) -> Result<Service, Failure> {

@@ -4,6 +4,8 @@ mod http;
 mod mcp;
 mod wasm;
 
+pub use http::RequestPreview;
+pub(crate) use http::preview;
 pub use mcp::Health;
 pub(crate) use mcp::Upstreams;
 use mortise_model::{Reply, Tool, manifest::Runtime};

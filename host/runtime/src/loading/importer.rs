@@ -19,6 +19,8 @@ pub trait Importer: Send + Sync {
 pub struct Imported {
     /// `None` if nothing is usable, which `problems` must explain.
     pub manifest: Option<Value>,
+    /// Further plugins in the folder, each as a name and a manifest.
+    pub parts: Vec<(String, Value)>,
     /// The file that stands for the manifest in messages, relative to the folder.
     pub file: String,
     /// An error among these does not stop what is in `manifest` from loading.

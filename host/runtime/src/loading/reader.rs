@@ -16,6 +16,7 @@ use mortise_model::{
 };
 use mortise_sandbox::{CodeCache, inspect};
 use parking_lot::Mutex;
+use serde_json::Value;
 
 use super::{
     ImportedFolder, Importer,
@@ -34,11 +35,13 @@ pub(crate) struct Loaded {
     pub component: Option<Arc<Component>>,
     pub files: Files,
     pub inputs: Inputs,
+    /// The further plugins that were read with it.
+    pub parts: Vec<Arc<Loaded>>,
 }
 
 impl Loaded {
     pub fn without_component(package: Package, files: Files) -> Self {
-        Self { package: Arc::new(package), component: None, files, inputs: Inputs::default() }
+        Self { package: Arc::new(package), component: None, files, inputs: Inputs::default(), parts: Vec::new() }
     }
 }
 
@@ -113,23 +116,25 @@ impl Reader {
         let folders = (self.roots.iter().flat_map(|root| self.candidate_folders(root)))
             .filter(|folder| self.is_plugin(folder) && folder.canonicalize().is_ok_and(|real| seen.insert(real)))
             .map(|folder| (Location::Folder(folder.clone()), Files::Folder(folder)));
-        let scan = (bundled.chain(folders))
+        let mut scan: Scan = (bundled.chain(folders))
             .map(|(location, files)| match previous.get(&location).filter(|loaded| loaded.inputs.are_unchanged()) {
                 Some(loaded) => (location, loaded.clone()),
                 None => (location.clone(), Arc::new(self.read(location, files))),
             })
             .collect();
+        let parts: Vec<_> = scan.values().flat_map(|loaded| loaded.parts.clone()).collect();
+        scan.extend(parts.into_iter().map(|part| (part.package.location.clone(), part)));
         self.components.lock().retain(|_, component| component.strong_count() > 0);
         scan
     }
 
     fn read(&self, location: Location, files: Files) -> Loaded {
         let mut inputs = Inputs::default();
-        let mut package = match (&files, &self.importer) {
+        let (mut package, parts) = match (&files, &self.importer) {
             (Files::Folder(folder), Some(importer)) if !has_manifest(folder) => {
                 import(location, folder, &**importer, &mut inputs)
             }
-            _ => read_manifest(location, &files, &mut inputs),
+            _ => (read_manifest(location, &files, &mut inputs), Vec::new()),
         };
         if let Some(folder) = package.manifest.routes.files.clone()
             && let Err(cause) = Files::normalise(&folder).and_then(|path| files.confirm(&path))
@@ -151,7 +156,7 @@ impl Reader {
                 .map_err(|cause| package.reject("/runtime/component", format!("cannot use {path:?}: {cause}"), help))
                 .ok()
         });
-        Loaded { package: Arc::new(package), component, files, inputs }
+        Loaded { package: Arc::new(package), component, files, inputs, parts }
     }
 
     fn read_component(
@@ -196,21 +201,25 @@ fn read_manifest(location: Location, files: &Files, inputs: &mut Inputs) -> Pack
     Package::unreadable(location, source, problem)
 }
 
-fn import(location: Location, folder: &Path, importer: &dyn Importer, inputs: &mut Inputs) -> Package {
+fn import(
+    location: Location,
+    folder: &Path,
+    importer: &dyn Importer,
+    inputs: &mut Inputs,
+) -> (Package, Vec<Arc<Loaded>>) {
     // A manifest that appears later takes over.
     inputs.note(&folder.join(FILE_NAME));
     let imported = importer.import(&mut ImportedFolder { path: folder, inputs });
     // The manifest is nobody's text, so it goes on one line, and its problems point at the top of the real file.
-    let source = Source::new(
-        folder.join(imported.file).display().to_string(),
-        imported.manifest.unwrap_or_default().to_string(),
-    );
-    let mut package = Package::read(location, source);
+    let file = folder.join(imported.file).display().to_string();
+    let read = |location, manifest: Value| Package::read(location, Source::new(&file, manifest.to_string()));
+    let mut package = read(location, imported.manifest.unwrap_or_default());
     if !package.identified && !imported.problems.is_empty() {
         package.problems.clear();
     }
     package.problems.extend(imported.problems);
-    package
+    let parts = imported.parts.into_iter().map(|(name, manifest)| read(Location::Part(folder.into(), name), manifest));
+    (package, parts.map(|part| Arc::new(Loaded::without_component(part, Files::Folder(folder.into())))).collect())
 }
 
 fn has_manifest(folder: &Path) -> bool {

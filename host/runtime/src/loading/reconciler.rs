@@ -215,6 +215,7 @@ impl Reconciler {
                     gate: Gate::for_plugin(&self.limits),
                     log: Default::default(),
                     throttle: Default::default(),
+                    stats: Default::default(),
                 })
             };
             next.activity.insert(id.clone(), previous.activity.get(id).cloned().unwrap_or_else(fresh));

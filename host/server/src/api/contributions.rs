@@ -12,6 +12,9 @@ pub(super) struct View<'a> {
     point: &'a PointId,
     contributor: &'a PluginId,
     data: &'a Value,
+    /// Why it is dormant, refused or unapproved. Absent otherwise.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<String>,
 }
 
 #[derive(Deserialize, schemars::JsonSchema)]
@@ -32,7 +35,12 @@ pub(super) async fn list(
     let state = filter.state.unwrap_or(ContributionState::Accepted);
     let wanted =
         registry.contributions.iter().filter(|c| c.state == state && point.as_ref().is_none_or(|p| *p == c.point));
-    paging.page(wanted, |c| View { point: &c.point, contributor: &c.contributor, data: &c.spec.data })
+    paging.page(wanted, |c| View {
+        point: &c.point,
+        contributor: &c.contributor,
+        data: &c.spec.data,
+        reason: registry.explain(c),
+    })
 }
 
 #[derive(Serialize, schemars::JsonSchema)]

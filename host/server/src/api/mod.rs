@@ -14,6 +14,7 @@ mod settings;
 mod tokens;
 mod tool_edits;
 mod tools;
+mod trial;
 
 use std::sync::{Arc, LazyLock};
 
@@ -67,6 +68,8 @@ fn plugin_routes(api: &mut Routes) {
     api.add("PUT /plugins/{id}/grant", "grantRights", plugins::grant, "Replace the approved rights")
         .body::<plugins::Grant>()
         .ok::<View>();
+    api.add("GET /plugins/{id}/stats", "getStats", plugins::stats, "Read the last hour's calls, by minute")
+        .ok::<plugins::Stats>();
     api.add("GET /plugins/{id}/logs", "getLog", plugins::logs, "Read a plugin's recent log").ok::<plugins::Log>();
     api.add("GET /plugins/{id}/settings", "getSettings", settings::show, "Read the settings, without secrets")
         .ok::<Object>();
@@ -105,6 +108,9 @@ fn tool_routes(api: &mut Routes) {
     api.add("POST /tools/{name}/call", "callTool", tools::call, "Call a tool by either name or its stable id")
         .body::<Object>()
         .ok::<ToolResult>();
+    api.add("POST /tools/{name}/trial", "tryTool", trial::run, "Call a tool, and see the request that it sends")
+        .body::<Object>()
+        .ok::<trial::Trial>();
     api.add(
         "GET /plugins/{id}/tools",
         "listPluginTools",

@@ -57,7 +57,7 @@ impl<T: Serialize> Entries<T> {
     /// Like [`Field::apply`], one entry at a time. Header names are the same in any case.
     pub fn merge(&self, object: &mut Value, key: &str) {
         let Some(entries) = self.value() else { return self.apply(object, key) };
-        for (name, _) in entries {
+        for name in entries.keys() {
             if let Some(known) = object.get_mut(key).and_then(Value::as_object_mut) {
                 known.retain(|known, _| known != name && !(key == "headers" && known.eq_ignore_ascii_case(name)));
             }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use axum::{Json, extract::State, response::Response};
 use mortise_runtime::{
-    Health, History, LogLine, Snapshot,
+    Health, History, LogLine, Minute, Snapshot,
     model::{
         Diagnostic, Location, Plugin, PluginId, Right, Status,
         manifest::{Runtime, Values},
@@ -193,4 +193,18 @@ pub(super) struct Log {
 
 pub(super) async fn logs(_: Administrator, State(app): State<App>, Segment(id): Segment) -> Result<Json<Log>, Problem> {
     Ok(Json(Log { items: app.runtime.snapshot().log(&*app.runtime.plugin(&id)?) }))
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(super) struct Stats {
+    /// Each minute of the last hour in this process, oldest first.
+    items: Vec<Minute>,
+}
+
+pub(super) async fn stats(
+    _: Administrator,
+    State(app): State<App>,
+    Segment(id): Segment,
+) -> Result<Json<Stats>, Problem> {
+    Ok(Json(Stats { items: app.runtime.snapshot().stats(&*app.runtime.plugin(&id)?) }))
 }

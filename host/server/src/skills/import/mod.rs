@@ -1,8 +1,13 @@
-//! Loads SKILL.md folders, Agent Plugins packages and Claude Code plugins as static plugins.
+//! Loads SKILL.md folders, Agent Plugins packages and Claude Code plugins as plugins.
 
 mod header;
+mod servers;
 
-use std::{collections::HashSet, fs, io, path::Path};
+use std::{
+    collections::HashSet,
+    fs, io,
+    path::{Path, PathBuf},
+};
 
 use header::Header;
 use mortise_runtime::{
@@ -13,7 +18,7 @@ use mortise_skills::{
     POINT, Skill,
     skill_md::{self, SkillMd},
 };
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 /// The second is what a file system that ignores case lets through.
 const SKILL_FILES: [&str; 2] = [skill_md::FILE_NAME, "skill.md"];
@@ -21,17 +26,15 @@ const SKILLS_FOLDER: &str = "skills";
 const AGENT_PLUGIN: &str = "plugin.json";
 const CLAUDE_FOLDER: &str = ".claude-plugin";
 const CLAUDE_PLUGIN: &str = ".claude-plugin/plugin.json";
+const SERVER_FILES: [&str; 3] = ["mcp.json", ".mcp.json", CLAUDE_PLUGIN];
 /// Parts of a package that do nothing here, each with what it holds.
-const UNUSED: [(&str, &str); 5] = [
-    ("mcp.json", "MCP servers"),
-    (".mcp.json", "MCP servers"),
-    ("commands", "commands"),
-    ("agents", "subagents"),
-    ("hooks", "hooks"),
-];
+const UNUSED: [(&str, &str); 3] = [("commands", "commands"), ("agents", "subagents"), ("hooks", "hooks")];
 
-/// The [`Importer`] for the skill formats of other agents. Nothing that it loads is ever run.
-pub(crate) struct SkillImporter;
+/// The [`Importer`] for the skill formats of other agents. Their scripts are never run.
+pub(crate) struct SkillImporter {
+    /// Holds a folder for the state of each plugin's MCP servers.
+    pub server_data: PathBuf,
+}
 
 impl Importer for SkillImporter {
     fn recognises(&self, folder: &Path) -> bool {
@@ -45,8 +48,10 @@ impl Importer for SkillImporter {
 
     fn import(&self, folder: &mut ImportedFolder<'_>) -> Imported {
         let mut import = Import { folder, problems: Vec::new(), file: String::new() };
-        let manifest = import.manifest().map_err(|problem| import.problems.push(problem)).ok();
-        Imported { manifest, file: import.file, problems: import.problems }
+        let mut manifest = import.manifest().map_err(|problem| import.problems.push(problem)).ok();
+        let parts =
+            manifest.as_mut().map(|manifest| import.add_servers(manifest, &self.server_data)).unwrap_or_default();
+        Imported { manifest, parts, file: import.file, problems: import.problems }
     }
 }
 
@@ -98,6 +103,40 @@ impl Import<'_, '_> {
         let skills = self.sound(found);
         self.report_unused();
         Ok(header.manifest(skills.into_iter().map(contribution).collect()))
+    }
+
+    /// A package's only MCP server runs under the package's own id. Several are each a plugin that depends on it.
+    fn add_servers(&mut self, manifest: &mut Value, server_data: &Path) -> Vec<(String, Value)> {
+        let id = manifest["id"].as_str().unwrap_or_default().to_owned();
+        let (root, data) =
+            (self.folder.path().to_owned(), std::path::absolute(server_data.join(&id)).unwrap_or_default());
+        let mut found = Vec::new();
+        for file in SERVER_FILES {
+            match self.text(file) {
+                Some(Ok(text)) if file != CLAUDE_PLUGIN || text.contains("\"mcpServers\"") => {
+                    let folders = servers::Folders { root: &root, data: &data };
+                    found.extend(servers::read(&Source::new(self.shown(file), text), &folders, &mut self.problems));
+                }
+                Some(Err(problem)) => self.problems.push(problem),
+                _ => {}
+            }
+        }
+        // A package for several hosts lists the same servers in each one's file.
+        let mut names = HashSet::new();
+        found.retain(|(name, _)| names.insert(name.clone()));
+        let with = |manifest: &Value, keys: Value| -> Value {
+            let keys = serde_json::from_value::<Map<_, _>>(keys).into_iter().flatten();
+            manifest.as_object().cloned().into_iter().flatten().chain(keys).collect()
+        };
+        if found.len() == 1 {
+            *manifest = with(manifest, found.remove(0).1);
+        }
+        let part = |(name, keys): (String, Value)| {
+            let part_id = format!("{id}.{}", skill_md::portable_name(&name));
+            let own = json!({ "id": part_id, "version": manifest["version"], "name": name, "dependencies": { &id: format!("={}", manifest["version"].as_str().unwrap_or_default()) } });
+            (name, with(&own, keys))
+        };
+        found.into_iter().map(part).collect()
     }
 
     /// A bad skill is left out alone, and one that two paths lead to counts once.
