@@ -114,10 +114,7 @@ def test_the_hosts_data_and_other_plugins_code_are_protected(serve, plugins, tmp
     assert refusal in messages(plugin)[0]
 
 
-def test_a_call_cannot_use_up_the_hosts_descriptors(serve, tmp_path):
-    (tmp_path / "files").mkdir()
-    (tmp_path / "files/f").write_text("x")
-    permissions = {"folders": [{"path": str(tmp_path / "files")}]}
-    host = serve("--plugins", write_plugin(tmp_path / "p", "p", like=PROBE, permissions=permissions), "--grant", "p")
-    assert value(host.call("p__peek", {"steps": [{"do": "hold_file", "file": "f", "times": 50}]}))
-    assert "128 handles" in failure(host.call("p__peek", {"steps": [{"do": "hold_file", "file": "f", "times": 500}]}))
+def test_a_call_cannot_use_up_the_hosts_descriptors(start_probe, shared):
+    probe = start_probe(mounted(shared))
+    assert len(probe.peek(step("hold_file", file="报告.txt", times=50))) == 1
+    assert "128 handles" in probe.peek_error(step("hold_file", file="报告.txt", times=500))

@@ -48,9 +48,8 @@ impl Access {
             let text = origin.to_str().unwrap_or_default();
             let own = text.split_once("://").is_some_and(|(_, site)| site.eq_ignore_ascii_case(authority.as_str()));
             // A sandboxed page has no origin to show. `identify` holds it to its plugin's token.
-            if !(text == "null" && is_open_to_pages(uri.path()))
-                && !text.parse().is_ok_and(|origin| own || self.origins.contains(&origin))
-            {
+            let page = text == "null" && is_open_to_pages(uri.path());
+            if !page && !text.parse().is_ok_and(|origin| own || self.origins.contains(&origin)) {
                 return Err(Problem::forbidden(format!("the Origin {text:?} is not allowed; see --allow-origin")));
             }
         }
