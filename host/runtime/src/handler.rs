@@ -5,13 +5,13 @@ use std::sync::Arc;
 use bytes::Bytes;
 use futures_util::{StreamExt, TryStreamExt, stream, stream::BoxStream};
 use http::{Request, Response, header};
-use mortise_model::{Caller, Denial, Effect, Rights};
+use mortise_model::{Caller, Denial, Effect, PluginId, Rights};
 use mortise_sandbox::{Fault, Level, SandboxError};
 use tokio::sync::oneshot;
 use tokio_util::task::AbortOnDropHandle;
 
 use crate::{
-    Runtime,
+    Runtime, Snapshot,
     admission::{Busy, Lane},
     launch::Launch,
 };
@@ -30,6 +30,19 @@ pub enum HandlerError {
     Fault(#[from] Fault),
 }
 
+impl HandlerError {
+    pub fn is_time_out(&self) -> bool {
+        matches!(self, Self::Fault(Fault::Time(..)))
+    }
+}
+
+impl Snapshot {
+    /// Whether the plugin's component exports an HTTP handler.
+    pub fn has_handler(&self, id: &PluginId) -> bool {
+        self.components.get(id).is_some_and(|component| component.exports.handler)
+    }
+}
+
 impl Runtime {
     /// Passes `request`, whose path is what follows `/plugins/<id>`, to that plugin's handler.
     ///
@@ -44,7 +57,7 @@ impl Runtime {
         let plugin = snapshot.registry.plugin(id).filter(|plugin| plugin.is_active()).cloned();
         let plugin = plugin.ok_or_else(|| HandlerError::NotFound(format!("no plugin {id:?} is running")))?;
         let id = plugin.id().clone();
-        if !snapshot.components.get(&id).is_some_and(|component| component.exports.handler) {
+        if !snapshot.has_handler(&id) {
             return Err(HandlerError::NotFound(format!("{id} serves nothing at {path}")));
         }
         if let Some(own) = caller.plugin.as_ref().filter(|own| **own != id)
@@ -82,6 +95,11 @@ impl Runtime {
         let Ok(response) = replied.await else {
             return Err(finished.await.err().unwrap_or(Fault::Crash("the handler did not reply".into())).into());
         };
+        // A client would go on waiting for the real reply, or take the connection for another protocol.
+        if response.status().is_informational() {
+            let status = response.status().as_u16();
+            return Err(Fault::Crash(format!("the handler replied with the interim status {status}")).into());
+        }
         let ending = stream::once(finished).try_filter_map(async |()| Ok(None));
         Ok(response.map(|body| body.chain(ending).boxed()))
     }

@@ -5,7 +5,7 @@ use std::{
     time::{Duration, UNIX_EPOCH},
 };
 
-use mortise_model::{Caller, Digest, PluginId};
+use mortise_model::{Caller, Digest, Effect, PluginId};
 use mortise_store::Token;
 use serde::{Deserialize, Serialize};
 
@@ -21,6 +21,7 @@ pub(crate) type Tokens = HashMap<Digest, Token>;
 struct PageToken {
     user: String,
     plugin: PluginId,
+    ceiling: Effect,
     expires_at: i64,
     /// The stored token that it was made with, and that it lapses with.
     parent: Option<[u8; 32]>,
@@ -64,7 +65,8 @@ impl Runtime {
     /// A short-lived token with which a page of `plugin` acts for `caller`, within that plugin alone.
     pub fn page_token(&self, caller: &Caller, plugin: &PluginId) -> String {
         let (expires_at, parent) = (from_now(PAGE_TOKEN_LIFETIME), caller.token.map(|digest| digest.0));
-        let token = PageToken { user: caller.user.to_string(), plugin: plugin.clone(), expires_at, parent };
+        let (user, ceiling) = (caller.user.to_string(), caller.ceiling);
+        let token = PageToken { user, plugin: plugin.clone(), ceiling, expires_at, parent };
         format!("mp_{}", self.vault().seal(PAGE_TOKEN, &token))
     }
 
@@ -75,9 +77,28 @@ impl Runtime {
         if let Some(sealed) = token.strip_prefix("mp_") {
             let page: PageToken = self.vault().open(PAGE_TOKEN, sealed)?;
             let alive = now < page.expires_at && page.parent.is_none_or(|parent| valid(Digest(parent)).is_some());
-            return alive.then(|| Caller { plugin: Some(page.plugin), ..Caller::user(&page.user) });
+            return alive.then(|| Caller {
+                plugin: Some(page.plugin),
+                ceiling: page.ceiling,
+                ..Caller::user(&page.user)
+            });
         }
         let stored = valid(Digest::of(token.as_bytes()))?;
         Some(Caller { plugin: stored.plugin.clone(), token: Some(stored.digest), ..Caller::user(&stored.user) })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Config;
+
+    #[tokio::test]
+    async fn a_page_token_keeps_its_callers_ceiling() {
+        let data = tempfile::tempdir().unwrap();
+        let runtime = Runtime::start(Config { watch: false, ..Config::new(data.path()) }).await.unwrap();
+        let (reader, plugin) = (Caller { ceiling: Effect::Readonly, ..Caller::user("ada") }, "site".parse().unwrap());
+        let page = runtime.identify(&runtime.page_token(&reader, &plugin));
+        assert_eq!(page, Some(Caller { plugin: Some(plugin), ..reader }));
     }
 }

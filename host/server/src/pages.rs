@@ -6,7 +6,7 @@ use axum::{
     Json, Router,
     body::Body,
     extract::{Request, State},
-    http::{HeaderValue, Method, StatusCode, header},
+    http::{HeaderMap, HeaderValue, Method, StatusCode, header},
     middleware::map_response,
     response::{IntoResponse, Redirect, Response},
     routing::any,
@@ -20,7 +20,7 @@ use crate::{body, problem::Problem, router::App};
 /// Without `allow-same-origin` a page has an origin of its own, so it can reach nothing of the console's.
 const SANDBOX: &str = "sandbox allow-scripts allow-forms allow-modals allow-popups allow-downloads";
 /// These would act on the whole site, or loosen the sandbox.
-const NOT_A_PLUGINS_TO_SET: [&str; 7] = [
+const NOT_A_PLUGINS_TO_SET: [&str; 9] = [
     "set-cookie",
     "clear-site-data",
     "strict-transport-security",
@@ -28,6 +28,9 @@ const NOT_A_PLUGINS_TO_SET: [&str; 7] = [
     "service-worker-allowed",
     "www-authenticate",
     "nel",
+    // A proxy in front would answer with one of its own files or internal routes.
+    "x-accel-redirect",
+    "x-sendfile",
 ];
 
 pub(crate) fn routes() -> Router<App> {
@@ -47,6 +50,7 @@ async fn serve(State(app): State<App>, request: Request) -> Result<Response, Pro
     let uri = head.uri.clone();
     let below = &uri.path()["/plugins/".len()..];
     let (id, path) = below.split_at(below.find('/').unwrap_or(below.len()));
+    let query = uri.query().map_or_else(String::new, |query| format!("?{query}"));
     let snapshot = app.runtime.snapshot();
     let plugin = snapshot.registry.plugin(id);
     let Some(plugin) = plugin.filter(|plugin| snapshot.is_healthy(plugin)).cloned() else {
@@ -57,7 +61,7 @@ async fn serve(State(app): State<App>, request: Request) -> Result<Response, Pro
     if matches!(head.method, Method::GET | Method::HEAD) {
         match path {
             // Relative links in the page need the slash.
-            "" => return Ok(Redirect::temporary(&format!("{id}/")).into_response()),
+            "" => return Ok(Redirect::temporary(&format!("{id}/{query}")).into_response()),
             "/healthz" => {
                 return Ok(([(header::CACHE_CONTROL, "no-store")], Json(json!({ "status": "ok" }))).into_response());
             }
@@ -65,16 +69,18 @@ async fn serve(State(app): State<App>, request: Request) -> Result<Response, Pro
                 let index = if path.ends_with('/') { "index.html" } else { "" };
                 let name = format!("{}{index}", percent_decode_str(&path[1..]).decode_utf8_lossy());
                 let kind = mime_guess::from_path(&name).first_or_octet_stream();
+                let has_handler = snapshot.has_handler(plugin.id());
                 let file = tokio::task::spawn_blocking(move || snapshot.static_file(&plugin, &name));
                 match file.await.expect("reading a file does not panic") {
-                    Ok(content) => return Ok(static_file(content, &kind, head.headers.get(header::IF_NONE_MATCH))),
+                    Ok(content) => return Ok(static_file(content, &kind, &head.headers)),
                     Err(error) if error.kind() == io::ErrorKind::FileTooLarge => {
                         return Err(Problem(
                             StatusCode::INTERNAL_SERVER_ERROR,
                             format!("cannot serve the file: {error}"),
                         ));
                     }
-                    Err(_) => {}
+                    Err(_) if has_handler => {}
+                    Err(_) => return Err(Problem::not_found(format!("{id} has no file {path}"))),
                 }
             }
             _ => {}
@@ -82,7 +88,6 @@ async fn serve(State(app): State<App>, request: Request) -> Result<Response, Pro
     }
 
     let caller = app.identify(&head.headers)?;
-    let query = uri.query().map_or_else(String::new, |query| format!("?{query}"));
     head.uri = format!("{}{query}", if path.is_empty() { "/" } else { path }).parse().map_err(Problem::bad_request)?;
     // The guest's request must have a host, which one made in process or over HTTP/2 may lack.
     head.headers.entry(header::HOST).or_insert(HeaderValue::from_static("localhost"));
@@ -97,9 +102,13 @@ async fn serve(State(app): State<App>, request: Request) -> Result<Response, Pro
     Ok(response.map(Body::from_stream))
 }
 
-fn static_file(content: Cow<'static, [u8]>, kind: &mime_guess::Mime, known: Option<&HeaderValue>) -> Response {
+fn static_file(content: Cow<'static, [u8]>, kind: &mime_guess::Mime, request: &HeaderMap) -> Response {
     let tag = format!("\"{}\"", Digest::of(&content));
-    let status = if known.is_some_and(|known| *known == tag) { StatusCode::NOT_MODIFIED } else { StatusCode::OK };
+    let lists = request.get_all(header::IF_NONE_MATCH).iter().filter_map(|list| list.to_str().ok());
+    // A proxy that compresses the file marks its tag as weak.
+    let mut known = lists.flat_map(|list| list.split(',')).map(|known| known.trim().trim_start_matches("W/"));
+    let status =
+        if known.any(|known| known == tag || known == "*") { StatusCode::NOT_MODIFIED } else { StatusCode::OK };
     let charset = if kind.type_() == "text" { "; charset=utf-8" } else { "" };
     let headers = [
         (header::CONTENT_TYPE, format!("{kind}{charset}")),
@@ -115,6 +124,7 @@ impl From<HandlerError> for Problem {
             HandlerError::NotFound(_) => StatusCode::NOT_FOUND,
             HandlerError::Denied(_) => StatusCode::FORBIDDEN,
             HandlerError::Busy(_) => StatusCode::SERVICE_UNAVAILABLE,
+            _ if error.is_time_out() => StatusCode::GATEWAY_TIMEOUT,
             HandlerError::Unusable(_) | HandlerError::Fault(_) => StatusCode::BAD_GATEWAY,
         };
         Self(status, error.to_string())

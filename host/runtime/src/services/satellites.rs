@@ -1,6 +1,7 @@
 use async_trait::async_trait;
 use mortise_model::{Caller, Right};
 use mortise_sandbox::{Row, Satellites, ServiceError};
+use serde::de::IgnoredAny;
 
 use super::CallServices;
 
@@ -31,7 +32,9 @@ impl Satellites for CallServices {
             after = entries.last().map(|(key, _)| key.clone());
             let row = |(key, value): (String, Vec<u8>)| {
                 let (user, id) = key[root.len()..].split_once('/')?;
-                Some(Row { user: user.into(), id: id.into(), data: String::from_utf8(value).ok()? })
+                let data = String::from_utf8(value).ok()?;
+                serde_json::from_str::<IgnoredAny>(&data).ok()?;
+                Some(Row { user: user.into(), id: id.into(), data })
             };
             // Entries that are not rows are passed over, and must not make a page look like the end.
             let rows: Vec<_> = entries.into_iter().filter_map(row).collect();

@@ -14,7 +14,7 @@ use super::CallServices;
 /// Charged for each entry, so that the limit also bounds a flood of tiny ones.
 const ENTRY_OVERHEAD: usize = 128;
 
-/// The entries, and the bytes written since they were last cleared.
+/// The entries, and the bytes that they are charged.
 #[derive(Default)]
 pub(crate) struct Memo(RwLock<(HashMap<String, Vec<u8>>, usize)>);
 
@@ -34,6 +34,9 @@ impl Scratch for CallServices {
             return Err(ServiceError::Limit(format!("a plugin's memo holds at most {MEMO_BYTES} bytes")));
         }
         let mut memo = self.call.snapshot.memos[self.call.rights.plugin.id()].0.write();
+        if let Some(old) = memo.0.remove(&key) {
+            memo.1 -= ENTRY_OVERHEAD + key.len() + old.len();
+        }
         if memo.1 + size > MEMO_BYTES {
             *memo = Default::default();
         }
@@ -46,10 +49,11 @@ impl Scratch for CallServices {
         self.call.rights.require_write_effect("throttle")?;
         let (mut windows, now) =
             (self.call.snapshot.activity[self.call.rights.plugin.id()].throttle.0.lock(), Instant::now());
-        if windows.len() >= THROTTLE_KEYS {
+        let is_new = !windows.contains_key(&key);
+        if is_new && windows.len() >= THROTTLE_KEYS {
             windows.retain(|_, (end, _)| now < *end);
         }
-        if key.len() > STORAGE_KEY_BYTES || (windows.len() >= THROTTLE_KEYS && !windows.contains_key(&key)) {
+        if key.len() > STORAGE_KEY_BYTES || (is_new && windows.len() >= THROTTLE_KEYS) {
             let message = format!("a throttle tracks at most {THROTTLE_KEYS} keys of {STORAGE_KEY_BYTES} bytes");
             return Err(ServiceError::Limit(message));
         }
