@@ -1,4 +1,5 @@
 fn main() {
     // `include_dir!` cannot tell Cargo which files it read.
     println!("cargo::rerun-if-changed=bundled");
+    println!("cargo::rerun-if-changed=bundled-console");
 }

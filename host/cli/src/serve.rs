@@ -41,6 +41,7 @@ pub async fn run(config: Config, options: ServeOptions) -> Result<()> {
         registry.tools.len()
     ))?;
     print(format_args!("MCP is at {url}/mcp; `mortise token` prints the bearer token"))?;
+    print(format_args!("Sign in to the console, once and within 10 minutes: {url}/#code={}", access.sign_in.issue()))?;
 
     let (shutdown, grace) = (CancellationToken::new(), config.limits.time());
     // Without this, a small write that follows another waits 40 ms for an acknowledgement.

@@ -12,12 +12,15 @@ use subtle::ConstantTimeEq;
 use crate::{
     problem::Problem,
     router::{App, Shared},
+    sign_in::SignInCode,
 };
 
 /// Who may use the HTTP routes.
 #[derive(Clone, Debug)]
 pub struct Access {
-    token: Digest,
+    pub(crate) token: Digest,
+    /// Issues the code of a link that signs the administrator in to the console.
+    pub sign_in: SignInCode,
     /// Opens the `/mcp` routes, and nothing else, to requests without a token, as an ordinary user.
     pub open_mcp: bool,
     /// The names that `Host` may have besides loopback ones. `None` allows any, and leaves all to the token.
@@ -30,7 +33,11 @@ impl Access {
     /// Requires the administrator's token, a loopback `Host` and no foreign `Origin`.
     pub fn new(administrator_token: &str) -> Self {
         let token = Digest::of(administrator_token.as_bytes());
-        Self { token, open_mcp: false, hosts: Some(Vec::new()), origins: Vec::new() }
+        Self { token, sign_in: SignInCode::default(), open_mcp: false, hosts: Some(Vec::new()), origins: Vec::new() }
+    }
+
+    pub(crate) fn is_administrators(&self, token: &str) -> bool {
+        Digest::of(token.as_bytes()).0.ct_eq(&self.token.0).into()
     }
 
     /// Refuses a name that a foreign site has pointed at this machine, and a request from a foreign page.
@@ -72,7 +79,7 @@ impl Shared {
                 .ok_or_else(|| {
                     unauthorized("send `Authorization: Bearer TOKEN`; `mortise token` prints the administrator's")
                 })?;
-        let caller = if Digest::of(token.as_bytes()).0.ct_eq(&self.access.token.0).into() {
+        let caller = if self.access.is_administrators(token) || self.is_session(token) {
             Caller::administrator()
         } else {
             self.runtime.identify(token).ok_or_else(|| unauthorized("the token is not valid"))?

@@ -3,10 +3,12 @@
 mod access;
 mod api;
 mod body;
+mod console;
 mod mcp;
 mod pages;
 mod problem;
 mod router;
+mod sign_in;
 mod skills;
 
 use std::{path::PathBuf, sync::Arc};
@@ -16,6 +18,7 @@ use include_dir::{Dir, include_dir};
 pub use mcp::serve_stdio;
 use mortise_runtime::Config;
 pub use router::router;
+pub use sign_in::SignInCode;
 
 static BUNDLED: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/bundled");
 

@@ -13,7 +13,7 @@ use serde_json::json;
 use tokio_util::sync::CancellationToken;
 use tower_http::cors::{AllowHeaders, AllowMethods, AllowOrigin, Any, CorsLayer};
 
-use crate::{Access, access::is_open_to_pages, api, body::Drained, mcp, pages, problem::Problem};
+use crate::{Access, access::is_open_to_pages, api, body::Drained, console, mcp, pages, problem::Problem, sign_in};
 
 pub(crate) type App = Arc<Shared>;
 
@@ -47,6 +47,8 @@ pub fn router(runtime: Runtime, access: Access, shutdown: CancellationToken) -> 
         .merge(pages::routes())
         .layer(cors)
         .merge(mcp)
+        .merge(console::routes())
+        .merge(sign_in::routes())
         .fallback(async |uri: Uri| Problem::not_found(format!("there is no route {}", uri.path())))
         .method_not_allowed_fallback(async |method: Method| {
             Problem(StatusCode::METHOD_NOT_ALLOWED, format!("this route does not take {method}"))

@@ -1,0 +1,112 @@
+//! `/auth/session`: trades a one-use code, or a token, for the bearer token that the console keeps.
+
+use std::{
+    sync::Arc,
+    time::{Duration, Instant, UNIX_EPOCH},
+};
+
+use axum::{
+    Json, Router,
+    extract::State,
+    http::{StatusCode, header},
+    response::{IntoResponse, Response},
+    routing::post,
+};
+use mortise_runtime::{
+    model::{Caller, Digest},
+    random_key,
+};
+use parking_lot::Mutex;
+use serde::Deserialize;
+use serde_json::json;
+
+use crate::{
+    body::JsonBody,
+    problem::Problem,
+    router::{App, Shared},
+};
+
+/// Short, because the link ends up in terminals and logs.
+const CODE_LIFETIME: Duration = Duration::from_secs(10 * 60);
+const SESSION_LIFETIME: Duration = Duration::from_secs(12 * 3600);
+const SESSION_PREFIX: &str = "ms_";
+
+/// The code in the link that signs the administrator in, until it is used.
+#[derive(Clone, Debug, Default)]
+pub struct SignInCode(Arc<Mutex<Option<(Digest, Instant)>>>);
+
+impl SignInCode {
+    /// Makes a code, in place of any earlier one. The console reads it from `/#code=CODE`.
+    pub fn issue(&self) -> String {
+        let code = random_key();
+        *self.0.lock() = Some((Digest::of(code.as_bytes()), Instant::now() + CODE_LIFETIME));
+        code
+    }
+
+    fn redeem(&self, code: &str, now: Instant) -> bool {
+        let given = Digest::of(code.as_bytes());
+        self.0.lock().take_if(|(digest, _)| *digest == given).is_some_and(|(_, deadline)| now < deadline)
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Proof {
+    Code(String),
+    Token(String),
+}
+
+pub(crate) fn routes() -> Router<App> {
+    Router::new().route("/auth/session", post(sign_in))
+}
+
+async fn sign_in(State(app): State<App>, JsonBody(proof): JsonBody<Proof>) -> Result<Response, Problem> {
+    let refuse = |message: &str| Problem(StatusCode::UNAUTHORIZED, message.into());
+    let (token, caller) = match proof {
+        Proof::Code(code) if app.access.sign_in.redeem(&code, Instant::now()) => app.new_session(),
+        Proof::Code(_) => return Err(refuse("the link has been used or has expired; sign in with a token")),
+        // The administrator's token never lapses, so the browser keeps a session instead.
+        Proof::Token(token) if app.access.is_administrators(&token) => app.new_session(),
+        Proof::Token(token) => match app.runtime.identify(&token) {
+            Some(caller) if caller.plugin.is_none() => (token, caller),
+            Some(_) => return Err(Problem::forbidden("a token that is limited to a plugin cannot sign in")),
+            None => return Err(refuse("the token is not valid")),
+        },
+    };
+    let session = json!({ "token": token, "user": caller.user.to_string(), "administrator": caller.administrator });
+    Ok(([(header::CACHE_CONTROL, "no-store")], Json(session)).into_response())
+}
+
+fn now() -> u64 {
+    UNIX_EPOCH.elapsed().unwrap_or_default().as_secs()
+}
+
+impl Shared {
+    /// Naming the administrator's token here ends every session when that token changes.
+    fn session_purpose(&self) -> String {
+        format!("console session {}", self.access.token)
+    }
+
+    fn new_session(&self) -> (String, Caller) {
+        let sealed = self.runtime.vault().seal(&self.session_purpose(), &(now() + SESSION_LIFETIME.as_secs()));
+        (format!("{SESSION_PREFIX}{sealed}"), Caller::administrator())
+    }
+
+    /// Whether `token` is an administrator's session that has not expired.
+    pub fn is_session(&self, token: &str) -> bool {
+        let open = |sealed| self.runtime.vault().open::<u64>(&self.session_purpose(), sealed);
+        token.strip_prefix(SESSION_PREFIX).and_then(open).is_some_and(|expiry| now() < expiry)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_code_lapses() {
+        let codes = SignInCode::default();
+        assert!(codes.redeem(&codes.issue(), Instant::now()));
+        assert!(!codes.redeem(&codes.issue(), Instant::now() + CODE_LIFETIME));
+    }
+}
