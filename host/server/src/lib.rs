@@ -24,12 +24,11 @@ static BUNDLED: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/bundled");
 
 /// The configuration that the `mortise` binary starts from, with the plugins that every Mortise has.
 pub fn standard_config(data: impl Into<PathBuf>) -> Config {
-    let data = data.into();
     let skills = mortise_skills::POINT.parse().expect("it is a point id");
     Config {
         bundled: Some(&BUNDLED),
         standing_points: vec![skills],
-        importer: Some(Arc::new(skills::SkillImporter { server_data: data.join("servers") })),
+        importer: Some(Arc::new(skills::SkillImporter)),
         ..Config::new(data)
     }
 }

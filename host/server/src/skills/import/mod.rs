@@ -3,11 +3,7 @@
 mod header;
 mod servers;
 
-use std::{
-    collections::HashSet,
-    fs, io,
-    path::{Path, PathBuf},
-};
+use std::{collections::HashSet, fs, io, path::Path};
 
 use header::Header;
 use mortise_runtime::{
@@ -31,10 +27,7 @@ const SERVER_FILES: [&str; 3] = ["mcp.json", ".mcp.json", CLAUDE_PLUGIN];
 const UNUSED: [(&str, &str); 3] = [("commands", "commands"), ("agents", "subagents"), ("hooks", "hooks")];
 
 /// The [`Importer`] for the skill formats of other agents. Their scripts are never run.
-pub(crate) struct SkillImporter {
-    /// Holds a folder for the state of each plugin's MCP servers.
-    pub server_data: PathBuf,
-}
+pub(crate) struct SkillImporter;
 
 impl Importer for SkillImporter {
     fn recognises(&self, folder: &Path) -> bool {
@@ -49,8 +42,7 @@ impl Importer for SkillImporter {
     fn import(&self, folder: &mut ImportedFolder<'_>) -> Imported {
         let mut import = Import { folder, problems: Vec::new(), file: String::new() };
         let mut manifest = import.manifest().map_err(|problem| import.problems.push(problem)).ok();
-        let parts =
-            manifest.as_mut().map(|manifest| import.add_servers(manifest, &self.server_data)).unwrap_or_default();
+        let parts = manifest.as_mut().map(|manifest| import.add_servers(manifest)).unwrap_or_default();
         Imported { manifest, parts, file: import.file, problems: import.problems }
     }
 }
@@ -106,16 +98,13 @@ impl Import<'_, '_> {
     }
 
     /// A package's only MCP server runs under the package's own id. Several are each a plugin that depends on it.
-    fn add_servers(&mut self, manifest: &mut Value, server_data: &Path) -> Vec<(String, Value)> {
+    fn add_servers(&mut self, manifest: &mut Value) -> Vec<(String, Value)> {
         let id = manifest["id"].as_str().unwrap_or_default().to_owned();
-        let (root, data) =
-            (self.folder.path().to_owned(), std::path::absolute(server_data.join(&id)).unwrap_or_default());
         let mut found = Vec::new();
         for file in SERVER_FILES {
             match self.text(file) {
                 Some(Ok(text)) if file != CLAUDE_PLUGIN || text.contains("\"mcpServers\"") => {
-                    let folders = servers::Folders { root: &root, data: &data };
-                    found.extend(servers::read(&Source::new(self.shown(file), text), &folders, &mut self.problems));
+                    found.extend(servers::read(&Source::new(self.shown(file), text), &mut self.problems));
                 }
                 Some(Err(problem)) => self.problems.push(problem),
                 _ => {}

@@ -1,7 +1,5 @@
 //! Turns the MCP servers of an `mcp.json` into the `runtime` and `settings` of manifests.
 
-use std::path::Path;
-
 use mortise_runtime::model::{Diagnostic, Secret, Source};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
@@ -20,14 +18,8 @@ struct Server {
     cwd: Option<String>,
 }
 
-/// The two folders that a server's variables stand for.
-pub(super) struct Folders<'a> {
-    pub root: &'a Path,
-    pub data: &'a Path,
-}
-
 /// Each server's name, with the keys that it adds to a manifest. A bad one is reported and left out alone.
-pub(super) fn read(source: &Source, folders: &Folders<'_>, problems: &mut Vec<Diagnostic>) -> Vec<(String, Value)> {
+pub(super) fn read(source: &Source, problems: &mut Vec<Diagnostic>) -> Vec<(String, Value)> {
     let document = source.parse().unwrap_or_else(|problem| {
         problems.push(problem);
         json!({})
@@ -37,8 +29,7 @@ pub(super) fn read(source: &Source, folders: &Folders<'_>, problems: &mut Vec<Di
     let listed = document.pointer(base).and_then(Value::as_object).into_iter().flatten();
     let mut servers = Vec::new();
     for (name, server) in listed.filter(|(name, _)| *name != "$schema") {
-        let converted =
-            Server::deserialize(server).map_err(|error| error.to_string()).and_then(|s| convert(s, folders));
+        let converted = Server::deserialize(server).map_err(|error| error.to_string()).and_then(convert);
         match converted {
             Ok(keys) => servers.push((name.clone(), keys)),
             Err(cause) => {
@@ -54,11 +45,11 @@ pub(super) fn read(source: &Source, folders: &Folders<'_>, problems: &mut Vec<Di
     servers
 }
 
-fn convert(server: Server, folders: &Folders<'_>) -> Result<Value, String> {
+fn convert(server: Server) -> Result<Value, String> {
     if server.r#type.as_deref().is_some_and(|kind| !["stdio", "http", "streamable-http"].contains(&kind)) {
         return Err(format!("its transport {} is not supported", json!(server.r#type)));
     }
-    let plain = |text: &str| expand(text, |name| folders.variable(name));
+    let plain = |text: &str| expand(text, folder_variable);
     match (server.command, server.url) {
         (Some(command), None) => {
             // Only the environment takes the host's variables: a command line is shown to whoever approves it.
@@ -67,17 +58,11 @@ fn convert(server: Server, folders: &Folders<'_>) -> Result<Value, String> {
             for (name, value) in &server.env {
                 env.insert(
                     name.clone(),
-                    expand(value, |name| folders.variable(name).or_else(|| inherited(name)))?.into(),
+                    expand(value, |name| folder_variable(name).or_else(|| inherited(name)))?.into(),
                 );
             }
-            env.extend(["PLUGIN_ROOT", "PLUGIN_DATA"].map(|name| (name.into(), json!(folders.variable(name)))));
-            let command = plain(&command)?;
-            let command =
-                command.strip_prefix("./").map_or_else(|| command.clone().into(), |file| folders.root.join(file));
             let args = server.args.iter().map(|argument| plain(argument)).collect::<Result<Vec<_>, _>>()?;
-            let cwd =
-                server.cwd.map_or(Ok(folders.root.into()), |cwd| plain(&cwd).map(|cwd| folders.root.join(cwd)))?;
-            let [command, cwd] = [command, cwd].map(|path| path.display().to_string());
+            let (command, cwd) = (plain(&command)?, server.cwd.as_deref().map(plain).transpose()?);
             Ok(json!({ "runtime": { "kind": "mcp", "command": command, "args": args, "env": env, "cwd": cwd } }))
         }
         (None, Some(url)) => {
@@ -99,14 +84,10 @@ fn convert(server: Server, folders: &Folders<'_>) -> Result<Value, String> {
     }
 }
 
-impl Folders<'_> {
-    fn variable(&self, name: &str) -> Option<String> {
-        match name.strip_prefix("CLAUDE_").unwrap_or(name) {
-            "PLUGIN_ROOT" => Some(self.root.display().to_string()),
-            "PLUGIN_DATA" => Some(self.data.display().to_string()),
-            _ => None,
-        }
-    }
+/// The two variables that the host fills in when it starts a server, under their portable names.
+fn folder_variable(name: &str) -> Option<String> {
+    let name = name.strip_prefix("CLAUDE_").unwrap_or(name);
+    ["PLUGIN_ROOT", "PLUGIN_DATA"].contains(&name).then(|| format!("${{{name}}}"))
 }
 
 /// Replaces each `${NAME}` and `${NAME:-default}`, once.
