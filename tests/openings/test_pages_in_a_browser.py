@@ -88,7 +88,6 @@ def test_a_page_calls_its_own_handler_and_shared_routes(page):
     assert send(page, "POST", "events", steps)["text"].startswith("data: ")
 
 
-@pytest.mark.xfail(reason="the REST routes answer a preflight request with 405")
 def test_a_page_calls_its_own_tools_and_no_others(page):
     def call(tool):
         return json.loads(send(page, "POST", f"/api/v1/tools/{tool}/call", {"steps": [step("Context")]})["text"])

@@ -145,3 +145,11 @@ def test_a_provided_id_has_the_routes_while_it_is_approved(host, visitor):
     assert visitor.get("old.site/app.js").text == FILES["public/app.js"]
     grant(host, "site")
     assert visitor.get("old.site/healthz").status_code == 404
+
+
+def test_a_data_folder_inside_a_plugin_is_not_served(serve, site):
+    host = serve("--plugins", site, data=site / "public/data")
+    assert host.http.get("/plugins/site/app.js").status_code == 200
+    for name in ["secret-key", "mortise.db"]:
+        assert (site / "public/data" / name).exists()
+        assert host.http.get(f"/plugins/site/data/{name}").status_code == 404

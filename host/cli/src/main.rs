@@ -31,7 +31,8 @@ fn main() -> ExitCode {
     let filter = std::env::var("MORTISE_LOG").unwrap_or_else(|_| format!("warn,rmcp=off,guest={guests}"));
     // Standard output belongs to results and to the protocol.
     let log = tracing_subscriber::fmt().with_writer(std::io::stderr).with_ansi(std::io::stderr().is_terminal());
-    log.with_env_filter(EnvFilter::new(filter)).with_target(false).init();
+    // The file watcher would log each write to a log file beside the plugins, without end.
+    log.with_env_filter(EnvFilter::new(format!("notify=off,{filter}"))).with_target(false).init();
 
     // The usual soft limit of 1024 descriptors is less than a busy host's guests and connections may hold.
     let _ = rlimit::increase_nofile_limit(u64::MAX);

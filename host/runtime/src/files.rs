@@ -9,6 +9,9 @@ use std::{
 use include_dir::{Dir, DirEntry};
 use mortise_model::limits::{LISTED_FILES, SERVED_FILE_BYTES};
 
+/// Every data folder has this file, whichever host made it.
+pub(crate) const DATA_LOCK: &str = "mortise.lock";
+
 /// Text from UTF-8, or from UTF-16 with a byte order mark. The error is the first line that is neither.
 pub fn decode_text(bytes: &[u8]) -> Result<Cow<'_, str>, usize> {
     match encoding_rs::UTF_8.decode(bytes) {
@@ -66,13 +69,22 @@ impl Files {
         self.read(path, SERVED_FILE_BYTES)
     }
 
-    /// Checks that `path` exists and, with its links followed, is inside the plugin.
+    /// Checks that `path` exists and, with its links followed, is inside the plugin but in no data folder there.
     pub fn confirm(&self, path: &Path) -> io::Result<()> {
         match self {
             Self::Bundled(dir) if path.as_os_str().is_empty() || dir.contains(dir.path().join(path)) => Ok(()),
             Self::Bundled(_) => Err(io::ErrorKind::NotFound.into()),
-            Self::Folder(folder) if folder.join(path).canonicalize()?.starts_with(folder.canonicalize()?) => Ok(()),
-            Self::Folder(_) => Err(leaves()),
+            Self::Folder(folder) => {
+                let (root, real) = (folder.canonicalize()?, folder.join(path).canonicalize()?);
+                let mut inside = real.ancestors().take_while(|ancestor| ancestor.starts_with(&root));
+                if !real.starts_with(&root) {
+                    Err(leaves())
+                } else if inside.any(|ancestor| ancestor.join(DATA_LOCK).exists()) {
+                    Err(io::Error::other("it lies in a data folder of Mortise's"))
+                } else {
+                    Ok(())
+                }
+            }
         }
     }
 

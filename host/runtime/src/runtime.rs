@@ -164,7 +164,7 @@ impl Runtime {
 
 /// Makes processes that start together take turns: SQLite does not wait when two of them set up a new file.
 fn lock(data: &Path) -> io::Result<fs::File> {
-    let file = fs::File::create(data.join("start.lock"))?;
+    let file = fs::File::create(data.join(crate::files::DATA_LOCK))?;
     file.lock()?;
     Ok(file)
 }

@@ -45,14 +45,15 @@ pub fn router(runtime: Runtime, access: Access, shutdown: CancellationToken) -> 
         .route("/readyz", alive)
         .merge(api::routes())
         .merge(pages::routes())
+        // Before the layer, or it would replace the layer's answers to preflight requests.
+        .method_not_allowed_fallback(async |method: Method| {
+            Problem(StatusCode::METHOD_NOT_ALLOWED, format!("this route does not take {method}"))
+        })
         .layer(cors)
         .merge(mcp)
         .merge(console::routes())
         .merge(sign_in::routes())
         .fallback(async |uri: Uri| Problem::not_found(format!("there is no route {}", uri.path())))
-        .method_not_allowed_fallback(async |method: Method| {
-            Problem(StatusCode::METHOD_NOT_ALLOWED, format!("this route does not take {method}"))
-        })
         .layer(map_request_with_state(app.clone(), check_site))
         .with_state(app)
 }
