@@ -57,7 +57,10 @@ async fn run(Cli { command, host }: Cli) -> Result<bool> {
     match command {
         Command::Serve(options) => serve::run(config, options).await?,
         Command::Stdio => {
-            mortise_server::serve_stdio(Runtime::start(config).await?, model::Caller::administrator()).await?
+            let runtime = Runtime::start(config).await?;
+            let served = mortise_server::serve_stdio(runtime.clone(), model::Caller::administrator()).await;
+            runtime.disconnect().await;
+            served?
         }
         Command::Call { tool, arguments } => return call::run(config, &tool, &arguments).await,
         Command::Chat(options) => return chat::run(config, *options).await,

@@ -46,7 +46,7 @@ pub async fn run(config: Config, options: ServeOptions) -> Result<()> {
     let (shutdown, grace) = (CancellationToken::new(), config.limits.time());
     // Without this, a small write that follows another waits 40 ms for an acknowledgement.
     let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
-    let serving = axum::serve(listener, mortise_server::router(runtime, access, shutdown.clone()))
+    let serving = axum::serve(listener, mortise_server::router(runtime.clone(), access, shutdown.clone()))
         .with_graceful_shutdown(shutdown.clone().cancelled_owned());
     let stopping = async {
         interrupted.await;
@@ -55,10 +55,12 @@ pub async fn run(config: Config, options: ServeOptions) -> Result<()> {
         let _ = tokio::time::timeout(grace, interruption()?).await;
         Ok(())
     };
-    tokio::select! {
-        served = serving => Ok(served?),
+    let outcome = tokio::select! {
+        served = serving => served.map_err(Into::into),
         stopped = stopping => stopped,
-    }
+    };
+    runtime.disconnect().await;
+    outcome
 }
 
 /// Completes on Ctrl-C, or when a service manager asks the process to stop.

@@ -37,7 +37,7 @@ mod vault;
 
 pub use approvals::{Approval, Approvals};
 pub use authoring::check;
-pub use backends::{Health, RequestPreview};
+pub use backends::{Health, RequestPreview, ResourceWatch};
 pub use config::Config;
 pub use error::Error;
 pub use exchange::{Exchange, Notice};

@@ -25,6 +25,7 @@ pub struct Call {
 impl Runtime {
     /// Calls a tool by its canonical or wire name. Dropping the future stops the guest.
     pub async fn call(&self, caller: &Caller, name: &str, arguments: Value) -> Result<ToolResult, UnknownTool> {
+        self.await_tool(name).await;
         Ok(self.prepare(caller, name)?.run(arguments).await)
     }
 
@@ -32,7 +33,8 @@ impl Runtime {
     pub fn prepare(&self, caller: &Caller, name: &str) -> Result<Call, UnknownTool> {
         let snapshot = self.snapshot();
         let registry = &snapshot.registry;
-        let tool = registry.tool(name).ok_or_else(|| UnknownTool(registry.explain_unknown_tool(name)))?.clone();
+        let explain = || self.upstreams().excuse(name).unwrap_or_else(|| registry.explain_unknown_tool(name));
+        let tool = registry.tool(name).ok_or_else(|| UnknownTool(explain()))?.clone();
         Ok(Call { runtime: self.clone(), snapshot, tool, caller: caller.clone(), lane: Lane::TOOL })
     }
 

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::{
     Error, Options,
-    link::Exchange,
+    link::Link,
     message::{INVALID_PARAMS, Incoming, Object, Question, object, subject},
     mirror::Mirrors,
     parking::{Owner, Parked, Parking},
@@ -57,7 +57,7 @@ impl<'a> Call<'a> {
         loop {
             match exchange.next().await? {
                 Incoming::Response { outcome, .. } => return self.conclude(outcome),
-                Incoming::Notification { method, params } => self.pass_on(&exchange, method, params).await,
+                Incoming::Notification { method, params } => self.pass_on(&exchange.link, method, params).await,
                 Incoming::Request(question) if !session.stateless && self.can_answer(&question) => {
                     return self.park(Parked { exchange, question }, params);
                 }
@@ -95,7 +95,7 @@ impl<'a> Call<'a> {
         Ok(object(result))
     }
 
-    async fn pass_on(&self, exchange: &Exchange, method: String, mut params: Object) {
+    async fn pass_on(&self, link: &Link, method: String, mut params: Object) {
         let rank = |level: Option<&str>| LOG_LEVELS.iter().position(|known| Some(*known) == level);
         match (method.as_str(), &self.options.sink, &self.progress_token) {
             ("notifications/progress", Some(sink), Some(token)) => {
@@ -108,8 +108,8 @@ impl<'a> Call<'a> {
                     sink(&method, params);
                 }
             }
-            ("notifications/message", ..) => exchange.link.board.log(&params),
-            _ => exchange.link.route(Incoming::Notification { method, params }).await,
+            ("notifications/message", ..) => link.board.log(&params),
+            _ => link.route(Incoming::Notification { method, params }).await,
         }
     }
 

@@ -33,7 +33,7 @@ pub struct Command {
     pub program: PathBuf,
     pub args: Vec<String>,
     pub env: BTreeMap<String, String>,
-    pub cwd: Option<PathBuf>,
+    pub cwd: PathBuf,
     pub max_message_bytes: usize,
 }
 

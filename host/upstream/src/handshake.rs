@@ -7,6 +7,7 @@ use tokio::{
     sync::Notify,
     time::{Instant, timeout},
 };
+use tokio_util::task::TaskTracker;
 
 use crate::{
     Command, Error, Observer,
@@ -26,7 +27,7 @@ const PATIENCE: Duration = Duration::from_secs(2);
 
 pub(crate) enum Dialler {
     Http(Arc<HttpEndpoint>),
-    Stdio(Command),
+    Stdio(Command, TaskTracker),
 }
 
 impl Dialler {
@@ -70,7 +71,7 @@ impl Dialler {
         let board = Switchboard::new(observer.clone());
         let transport = match self {
             Self::Http(endpoint) => Transport::Http(HttpLink::new(endpoint.clone())),
-            Self::Stdio(command) => Transport::Stdio(Process::start(command, board.clone())?),
+            Self::Stdio(command, tasks) => Transport::Stdio(Process::start(command, board.clone(), tasks)?),
         };
         Ok(Link::new(transport, board))
     }

@@ -5,7 +5,7 @@ use tokio::{
     sync::watch,
     time::{timeout, timeout_at},
 };
-use tokio_util::task::AbortOnDropHandle;
+use tokio_util::task::{AbortOnDropHandle, TaskTracker};
 
 use crate::{
     Endpoint, Error, Listing, Observer, Options, State,
@@ -30,15 +30,15 @@ pub struct Upstream {
 }
 
 impl Upstream {
-    /// Starts connecting in the background.
-    pub fn start(endpoint: Endpoint, observer: Arc<dyn Observer>) -> Self {
+    /// Starts connecting in the background. Once it is dropped, `tasks` empties when the server has been let go of.
+    pub fn start(endpoint: Endpoint, observer: Arc<dyn Observer>, tasks: &TaskTracker) -> Self {
         let dialler = match endpoint {
-            Endpoint::Http(remote) => Dialler::Http(Arc::new(HttpEndpoint::new(*remote))),
-            Endpoint::Stdio(command) => Dialler::Stdio(command),
+            Endpoint::Http(remote) => Dialler::Http(Arc::new(HttpEndpoint::new(*remote, tasks.clone()))),
+            Endpoint::Stdio(command) => Dialler::Stdio(command, tasks.clone()),
         };
         let supervisor = Arc::new(Supervisor::new(dialler, observer));
         let running = supervisor.clone();
-        let task = tokio::spawn(async move { running.run().await });
+        let task = tasks.spawn(async move { running.run().await });
         Self { supervisor, parking: Arc::default(), _task: AbortOnDropHandle::new(task) }
     }
 
@@ -123,19 +123,18 @@ impl Upstream {
         self.oauth().is_ok_and(|oauth| oauth.awaits(state))
     }
 
-    /// Completes a sign-in with the parameters that the browser came back with, and connects.
-    pub async fn finish_authorization(&self, state: &str, code: &str, issuer: Option<&str>) -> Result<(), Error> {
+    /// Completes a sign-in with the parameters that the browser came back with. Returns whether it then connected.
+    pub async fn finish_authorization(&self, state: &str, code: &str, issuer: Option<&str>) -> Result<bool, Error> {
         self.oauth()?.finish(state, code, issuer).await?;
-        // The status tells how connecting went.
-        let _ = self.session().await;
-        Ok(())
+        // The first attempt to end may have begun before there was a token.
+        Ok(self.session().await.is_ok() || self.session().await.is_ok())
     }
 
     fn oauth(&self) -> Result<&OAuth, Error> {
         let unused = |why| Error::Unavailable(format!("OAuth is not used with a server that {why}"));
         match &self.supervisor.dialler {
             Dialler::Http(endpoint) => endpoint.oauth.as_ref().ok_or_else(|| unused("has an Authorization header")),
-            Dialler::Stdio(_) => Err(unused("is started by a command")),
+            Dialler::Stdio(..) => Err(unused("is started by a command")),
         }
     }
 }

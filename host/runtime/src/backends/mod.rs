@@ -6,8 +6,8 @@ mod wasm;
 
 pub use http::RequestPreview;
 pub(crate) use http::preview;
-pub use mcp::Health;
 pub(crate) use mcp::Upstreams;
+pub use mcp::{Health, ResourceWatch};
 use mortise_model::{Reply, Tool, manifest::Runtime};
 use serde_json::{Map, Value};
 

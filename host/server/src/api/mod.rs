@@ -5,6 +5,7 @@ mod contributions;
 mod description;
 mod extract;
 mod filter;
+mod oauth;
 mod openapi_import;
 mod page;
 mod patch;
@@ -35,6 +36,7 @@ pub(crate) fn routes() -> Router<App> {
     static DOCUMENT: LazyLock<Arc<Value>> = LazyLock::new(|| Arc::new(all(Routes::described()).document()));
     all(Routes::undescribed())
         .router()
+        .route(oauth::CALLBACK, get(oauth::finish))
         .route("/api/v1/openapi.json", get(async |_: Authenticated| Json(DOCUMENT.clone())))
 }
 
@@ -70,6 +72,9 @@ fn plugin_routes(api: &mut Routes) {
         .ok::<View>();
     api.add("GET /plugins/{id}/stats", "getStats", plugins::stats, "Read the last hour's calls, by minute")
         .ok::<plugins::Stats>();
+    api.add("POST /plugins/{id}/authorize", "authorize", oauth::begin, "Start an OAuth sign-in to an MCP server")
+        .query::<oauth::Return>()
+        .ok::<oauth::SignIn>();
     api.add("GET /plugins/{id}/logs", "getLog", plugins::logs, "Read a plugin's recent log").ok::<plugins::Log>();
     api.add("GET /plugins/{id}/settings", "getSettings", settings::show, "Read the settings, without secrets")
         .ok::<Object>();

@@ -157,6 +157,7 @@ pub(super) async fn list(
     Query(filter): Query<Filter>,
     Query(selection): Query<Selection>,
 ) -> Response {
+    app.runtime.await_listings().await;
     let snapshot = app.runtime.snapshot();
     let tools = snapshot.registry.tools.iter().filter(|tool| tool.is_open_to(&caller) && filter.admits_tool(tool));
     let wanted = tools.filter(|tool| selection.plugin.as_ref().is_none_or(|id| id == tool.plugin.id()));
@@ -173,6 +174,7 @@ pub(super) async fn list_declared(
     Query(paging): Query<Paging>,
     Query(filter): Query<Filter>,
 ) -> Result<Response, Problem> {
+    app.runtime.await_listings().await;
     let snapshot = app.runtime.snapshot();
     let tools = snapshot.registry.tools_of(snapshot.plugin(&id)?).iter().filter(|tool| filter.admits_tool(tool));
     Ok(paging.page(tools, |tool| declared(&snapshot, tool)))

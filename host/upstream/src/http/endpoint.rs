@@ -7,6 +7,7 @@ use http::{
 };
 use mortise_egress::{Body, Egress, EgressError, Policy};
 use tokio::time::Instant;
+use tokio_util::task::TaskTracker;
 
 use crate::{Error, Remote, oauth::OAuth};
 
@@ -16,14 +17,15 @@ pub(crate) struct HttpEndpoint {
     egress: Egress,
     policy: Policy,
     pub oauth: Option<OAuth>,
+    pub tasks: TaskTracker,
 }
 
 impl HttpEndpoint {
-    pub fn new(remote: Remote) -> Self {
+    pub fn new(remote: Remote, tasks: TaskTracker) -> Self {
         let oauth = (!remote.headers.contains_key(AUTHORIZATION)).then(|| OAuth::new(&remote));
         let Remote { url, mut headers, egress, policy, .. } = remote;
         headers.insert(ACCEPT, HeaderValue::from_static("application/json, text/event-stream"));
-        Self { uri: url.as_str().parse().ok(), headers, egress, policy, oauth }
+        Self { uri: url.as_str().parse().ok(), headers, egress, policy, oauth, tasks }
     }
 
     /// Sends a request, and once more if it was turned away for a token that could be renewed.

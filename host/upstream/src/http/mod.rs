@@ -115,7 +115,8 @@ impl Drop for Shared {
         if let (Some(_), Ok(runtime)) = (self.session.get(), tokio::runtime::Handle::try_current()) {
             let (endpoint, headers) = (self.endpoint.clone(), self.session_headers().collect());
             let deadline = Instant::now() + DELIVERY_TIMEOUT;
-            runtime.spawn(async move { endpoint.send(Method::DELETE, headers, Bytes::new(), deadline).await.is_ok() });
+            let ending = async move { endpoint.send(Method::DELETE, headers, Bytes::new(), deadline).await.is_ok() };
+            self.endpoint.tasks.spawn_on(ending, &runtime);
         }
     }
 }

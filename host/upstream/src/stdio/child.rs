@@ -29,10 +29,7 @@ impl Child {
         let mut builder = tokio::process::Command::new(&command.program);
         let inherited = INHERITED.into_iter().filter_map(|name| Some((name, std::env::var_os(name)?)));
         builder.args(&command.args).env_clear().envs(inherited).envs(&command.env).kill_on_drop(true);
-        builder.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        if let Some(cwd) = &command.cwd {
-            builder.current_dir(cwd);
-        }
+        builder.current_dir(&command.cwd).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         #[cfg(unix)]
         builder.process_group(0);
         let mut process = builder.spawn()?;

@@ -12,7 +12,10 @@ use tokio::{
     sync::mpsc,
     time::timeout,
 };
-use tokio_util::sync::{CancellationToken, DropGuard};
+use tokio_util::{
+    sync::{CancellationToken, DropGuard},
+    task::TaskTracker,
+};
 
 use self::{child::Child, lines::Lines};
 use crate::{Command, Error, message::Incoming, switchboard::Switchboard};
@@ -31,13 +34,13 @@ pub(crate) struct Process {
 }
 
 impl Process {
-    pub fn start(command: &Command, board: Arc<Switchboard>) -> Result<Self, Error> {
+    pub fn start(command: &Command, board: Arc<Switchboard>, tasks: &TaskTracker) -> Result<Self, Error> {
         let (child, pipes) = Child::spawn(command)
             .map_err(|error| Error::Unavailable(format!("cannot start {}: {error}", command.program.display())))?;
         let (input, queue) = mpsc::channel(QUEUE);
         let stop = CancellationToken::new();
         let pump = Pump { board, replies: input.clone(), max_message_bytes: command.max_message_bytes };
-        tokio::spawn(pump.run(child, pipes, queue, stop.clone()));
+        tasks.spawn(pump.run(child, pipes, queue, stop.clone()));
         Ok(Self { input, _stop: stop.drop_guard() })
     }
 

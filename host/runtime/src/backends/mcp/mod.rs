@@ -1,0 +1,14 @@
+//! MCP plugins: each active one has a connection, whose listing flows into the registry and which takes its calls.
+
+mod connection;
+mod credentials;
+mod endpoint;
+mod relay;
+mod sign_in;
+mod subscriptions;
+mod upstreams;
+
+pub use connection::Health;
+pub(super) use relay::{call_tool, request};
+pub use subscriptions::ResourceWatch;
+pub(crate) use upstreams::Upstreams;

@@ -1,0 +1,93 @@
+//! Passes one request to a plugin's server, and its answer back.
+
+use std::sync::Arc;
+
+use mortise_model::{Effect, ProtocolError, Reply, Tool};
+use mortise_sandbox::Progress;
+use mortise_upstream::{Error, Options, Sink};
+use serde_json::{Map, Value};
+use tokio::sync::mpsc;
+
+use crate::{Exchange, Notice, exchange::Failure, launch::Launch};
+
+type Object = Map<String, Value>;
+
+pub(in crate::backends) async fn call_tool(launch: Launch, tool: &Tool, arguments: Value) -> Result<Reply, Failure> {
+    let params = Object::from_iter([("name".into(), tool.name().into()), ("arguments".into(), arguments)]);
+    let result = request(launch, "tools/call", params).await?;
+    Reply::from_json(result).map_err(|error| Failure::new(format!("the server's result is malformed: {error}")))
+}
+
+pub(in crate::backends) async fn request(
+    mut launch: Launch,
+    method: &str,
+    mut params: Object,
+) -> Result<Value, Failure> {
+    let exchange = std::mem::take(&mut launch.exchange);
+    let (id, limits) = (launch.rights.plugin.id(), launch.runtime.limits());
+    let unavailable = |cause: &str| Failure::new(format!("the server of {id} is not available: {cause}"));
+    let connection = launch.runtime.upstreams().of(id).ok_or_else(|| unavailable("the plugin has stopped"))?;
+    let upstream = connection.upstream.as_ref().map_err(|reason| unavailable(reason))?;
+    let (_slot, deadline) = launch.admit(limits.time_ms).await.map_err(Failure::new)?;
+
+    let Exchange { capabilities, mut meta, input_responses, request_state, notices } = exchange;
+    if notices.is_some() {
+        // The listener has its client's token and log level, and applies them.
+        meta.insert("progressToken".into(), 0.into());
+    }
+    params.insert("_meta".into(), meta.into());
+    params.extend(input_responses.map(|answers| ("inputResponses".into(), answers.into())));
+    params.extend(request_state.map(|state| ("requestState".into(), state.into())));
+    let log_level = notices.is_some().then(|| "debug".into());
+    let options =
+        Options { caller: launch.caller.user.to_string(), capabilities, deadline, log_level, sink: notices.map(sink) };
+
+    let result = upstream.request(method, params, &options).await.map_err(|error| {
+        let cause = connection.log.scrub(error.to_string());
+        match error {
+            Error::Rpc { code, message, data } => {
+                let error = ProtocolError::internal(message);
+                Failure::Protocol(ProtocolError { code: code.try_into().unwrap_or(error.code), data, ..error })
+            }
+            Error::Unauthorized(_) => {
+                unavailable(&format!("{cause}; an administrator signs in with POST /api/v1/plugins/{id}/authorize"))
+            }
+            Error::Unavailable(_) | Error::Expired(_) => unavailable(&cause),
+            Error::TimedOut => lost(&launch, format!("timed out after the limit time-ms ({})", limits.time_ms)),
+            Error::Interrupted(_) => lost(&launch, cause),
+        }
+    })?;
+    // Each transport has capped the message already, but HTTP by another limit.
+    let result = Value::from(result);
+    if limits.output_bytes < limits.http_bytes && result.to_string().len() > limits.output_bytes {
+        return Err(Failure::new(format!(
+            "the result is larger than the limit output-bytes ({})",
+            limits.output_bytes
+        )));
+    }
+    Ok(result)
+}
+
+/// A model that takes a lost reply for a failed write would repeat the write.
+fn lost(launch: &Launch, cause: String) -> Failure {
+    Failure::Failed(match launch.rights.effect {
+        Effect::Readonly => cause,
+        Effect::Write => format!("{cause}; whether the server acted on it is unknown, so check before repeating it"),
+    })
+}
+
+fn sink(notices: mpsc::Sender<Notice>) -> Sink {
+    Arc::new(move |method, params| {
+        let number = |key| params.get(key).and_then(Value::as_f64);
+        let notice = match method {
+            "notifications/progress" => Notice::Progress(Progress {
+                done: number("progress").unwrap_or_default(),
+                total: number("total"),
+                message: params.get("message").and_then(Value::as_str).map(Into::into),
+            }),
+            _ => Notice::Message(params),
+        };
+        // A listener who reads slowly misses notices.
+        let _ = notices.try_send(notice);
+    })
+}
