@@ -3,7 +3,7 @@ import { defineConfig, globalIgnores } from "eslint/config";
 import typescript from "typescript-eslint";
 
 export default defineConfig(
-  globalIgnores(["**/target/", "host/server/bundled*/", "host/console/"]),
+  globalIgnores(["**/target/", "host/server/bundled*/", "host/console/", "sdk/ui/dist/", "plugins/*/public/"]),
   js.configs.recommended,
   {
     files: ["**/*.ts"],
