@@ -2,6 +2,7 @@ import shutil
 
 import pytest
 from harness.host import TOKEN
+from harness.mock_server import MockServer, Reply
 from playwright.sync_api import expect, sync_playwright
 
 PATIENCE_MS = 30_000
@@ -53,3 +54,11 @@ def console(new_page):
         return page
 
     return open_console
+
+
+@pytest.fixture
+def service():
+    """Stands for the meeting rooms' HTTP service."""
+    room = Reply('{"seats": 12, "floor": {"level": 3}}', headers={"Content-Type": "application/json"})
+    with MockServer({"/rooms/7": room}) as server:
+        yield server

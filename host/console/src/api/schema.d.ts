@@ -75,6 +75,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/plugins/{id}/stats": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read the last hour's calls, by minute */
+        get: operations["getStats"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/plugins/{id}/logs": {
         parameters: {
             query?: never;
@@ -189,6 +206,23 @@ export interface paths {
         put?: never;
         /** Call a tool by either name or its stable id */
         post: operations["callTool"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/tools/{name}/trial": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Call a tool, and see the request that it sends */
+        post: operations["tryTool"];
         delete?: never;
         options?: never;
         head?: never;
@@ -562,6 +596,26 @@ export interface components {
         Grant: {
             rights: components["schemas"]["Right"][];
         };
+        Stats: {
+            /** @description Each minute of the last hour in this process, oldest first. */
+            items: components["schemas"]["Minute"][];
+        };
+        /** @description The tool calls of one plugin that ended in one minute. */
+        Minute: {
+            /**
+             * Format: uint64
+             * @description Its start, in milliseconds since the Unix epoch.
+             */
+            timeMs: number;
+            /** Format: uint64 */
+            calls: number;
+            /** Format: uint64 */
+            errors: number;
+            /** Format: double */
+            meanMs: number;
+            /** Format: double */
+            maxMs: number;
+        };
         Log: {
             /** @description The most recent lines, oldest first. */
             items: components["schemas"]["LogLine"][];
@@ -691,6 +745,24 @@ export interface components {
             };
         } & {
             [key: string]: unknown;
+        };
+        Trial: {
+            /** @description Null unless it is an HTTP tool and the arguments make a request. */
+            request?: components["schemas"]["RequestPreview"] | null;
+            result: components["schemas"]["ToolResult"];
+            /** Format: double */
+            durationMs: number;
+        };
+        /** @description An HTTP tool's request, for people to read. */
+        RequestPreview: {
+            method: string;
+            url: string;
+            headers: [
+                string,
+                string
+            ][];
+            /** @description Its first 64 KiB, as text. */
+            body: string;
         };
         DeclaredToolPage: {
             items: components["schemas"]["DeclaredTool"][];
@@ -901,6 +973,8 @@ export interface components {
             point: components["schemas"]["PointId"];
             contributor: components["schemas"]["PluginId"];
             data: unknown;
+            /** @description Why it is dormant, refused or unapproved. Absent otherwise. */
+            reason?: string | null;
         };
         TokenPage: {
             items: components["schemas"]["Token"][];
@@ -1204,6 +1278,37 @@ export interface operations {
             };
         };
     };
+    getStats: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Stats"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     getLog: {
         parameters: {
             query?: never;
@@ -1478,6 +1583,43 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ToolResult"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    tryTool: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    [key: string]: unknown;
+                };
+            };
+        };
+        responses: {
+            /** @description Done */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Trial"];
                 };
             };
             /** @description A refusal or a failure */

@@ -16,3 +16,7 @@ export function defineMessages<T extends object>(en: T, zh: NoInfer<T>): () => T
 export function counted(count: number, noun: string): string {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }
+
+export function milliseconds(duration: number): string {
+  return `${duration.toLocaleString(undefined, { maximumFractionDigits: duration < 10 ? 2 : 0 })} ms`;
+}

@@ -1,7 +1,7 @@
 import { ActionIcon, AppShell, Box, Burger, Button, Group, NavLink, ScrollArea, Text } from "@mantine/core";
 import { useMediaQuery } from "@mantine/hooks";
 import { Compass, LogOut } from "lucide-react";
-import { Suspense, useEffect, useState } from "react";
+import { Suspense, useEffect, useRef, useState } from "react";
 import { Link, Redirect, Route, Switch, useLocation } from "wouter";
 import { Empty } from "../components/Empty";
 import { Loading } from "../components/Loaded";
@@ -42,9 +42,13 @@ export function Layout({ user }: { user: Session }) {
   const t = useMessages();
   const [location] = useLocation();
   const [opened, setOpened] = useState(false);
+  const main = useRef<HTMLElement>(null);
   const narrow = useMediaQuery("(max-width: 47.99em)", false, { getInitialValueInEffect: false });
   useEffect(() => {
     setOpened(false);
+    // The link that was followed is gone, so the keyboard goes on from the new page rather than from the sidebar.
+    if (document.activeElement === document.body) main.current?.focus({ preventScroll: true });
+    scrollTo(0, 0);
   }, [location]);
 
   const pages = features().flatMap(({ pages }) => pages.filter((page) => user.administrator || page.forUsers));
@@ -97,7 +101,7 @@ export function Layout({ user }: { user: Session }) {
           </ActionIcon>
         </Group>
       </AppShell.Navbar>
-      <AppShell.Main>
+      <AppShell.Main ref={main} tabIndex={-1}>
         <Box maw={1320} mx="auto">
           <Boundary place={location}>
             <Suspense fallback={<Loading />}>

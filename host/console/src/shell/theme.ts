@@ -1,7 +1,7 @@
 import { createTheme, type CSSVariablesResolver } from "@mantine/core";
 
 const sans =
-  'system-ui, -apple-system, "Segoe UI", Roboto, "Helvetica Neue", Arial, "PingFang SC", "Microsoft YaHei", "Noto Sans CJK SC", sans-serif';
+  '-apple-system, BlinkMacSystemFont, "Segoe UI", Roboto, "Helvetica Neue", Arial, "PingFang SC", "Microsoft YaHei", "Noto Sans CJK SC", sans-serif';
 
 // prettier-ignore
 export const theme = createTheme({
@@ -28,9 +28,23 @@ export const theme = createTheme({
   },
 });
 
-/** Mantine's own secondary text is too faint for WCAG AA. */
+/** Mantine's own secondary and tinted text is too faint for WCAG AA, and its dark warnings too loud. */
 export const colours: CSSVariablesResolver = () => ({
   variables: {},
-  light: { "--mantine-color-dimmed": "#5f6772", "--mantine-color-error": "#c92a2a" },
-  dark: { "--mantine-color-error": "#ff8787" },
+  light: {
+    "--mantine-color-dimmed": "#5f6772",
+    "--mantine-color-error": "#c92a2a",
+    "--mantine-color-green-light-color": "#1b6b2f",
+    "--mantine-color-orange-light-color": "#a83a08",
+    "--mantine-color-red-light-color": "#b02020",
+    "--mantine-color-placeholder": "#868e96",
+  },
+  dark: {
+    "--mantine-color-error": "#ff8787",
+    "--mantine-color-gray-light": "#2b3037",
+    "--mantine-color-red-light": "#432226",
+    "--mantine-color-red-light-color": "#ffb3b3",
+    "--mantine-color-orange-light": "#452d1a",
+    "--mantine-color-orange-light-color": "#ffc999",
+  },
 });

@@ -1,0 +1,38 @@
+import { defineMessages } from "../i18n";
+
+export const useMessages = defineMessages(
+  {
+    search: "Search by name",
+    allTypes: "All types",
+    allStatuses: "All statuses",
+    types: { package: "Package", http: "HTTP", mcp: "MCP" },
+    statuses: { enabled: "Enabled", disabled: "Disabled", active: "Running", blocked: "Blocked", failed: "Failed" },
+    noMatch: "Nothing matches these filters",
+    clearFilters: "Clear the filters",
+    range: (first: string, last: string, total: string) => `${first}–${last} of ${total}`,
+    previous: "Previous page",
+    next: "Next page",
+    enable: (name: string) => `Enable ${name}`,
+    actions: (name: string) => `Actions for ${name}`,
+    noDescription: "No description",
+    confirmDelete: (name: string) => `Delete ${name}?`,
+    deleted: (name: string) => `Deleted ${name}`,
+  },
+  {
+    search: "按名称搜索",
+    allTypes: "全部类型",
+    allStatuses: "全部状态",
+    types: { package: "插件包", http: "HTTP", mcp: "MCP" },
+    statuses: { enabled: "已启用", disabled: "已停用", active: "运行中", blocked: "依赖未就绪", failed: "加载失败" },
+    noMatch: "没有符合筛选条件的结果",
+    clearFilters: "清除筛选",
+    range: (first, last, total) => `第 ${first}–${last} 项，共 ${total} 项`,
+    previous: "上一页",
+    next: "下一页",
+    enable: (name) => `启用 ${name}`,
+    actions: (name) => `${name} 的操作`,
+    noDescription: "暂无描述",
+    confirmDelete: (name) => `删除 ${name}？`,
+    deleted: (name) => `已删除 ${name}`,
+  },
+);

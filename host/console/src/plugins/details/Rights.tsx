@@ -1,0 +1,59 @@
+import { Badge, Box, Button, Group, Text } from "@mantine/core";
+import { useMutation } from "@tanstack/react-query";
+import { ShieldCheck } from "lucide-react";
+import { Empty } from "../../components/Empty";
+import { Panel } from "../../components/Panel";
+import { useErrorToast } from "../../components/Problem";
+import { grant, type Plugin } from "../plugin";
+import { useMessages } from "./messages";
+
+export function Rights({ plugin }: { plugin: Plugin }) {
+  const t = useMessages();
+  const { asked, granted, pending } = plugin.rights;
+  const { mutate, isPending } = useMutation({
+    mutationFn: (rights: string[]) => grant(plugin, rights),
+    onError: useErrorToast(),
+  });
+  const all = [...new Set([...asked, ...granted])];
+  if (!all.length) return <Empty icon={ShieldCheck} title={t.noRights} hint={t.noRightsHint} />;
+
+  const meanings: Partial<Record<string, string>> = t.rights;
+  const row = (right: string) => {
+    const held = granted.includes(right);
+    const action = held ? t.revoke : t.approve;
+    return (
+      <Group key={right} role="listitem" py="sm" style={{ borderTop: "1px solid var(--line)" }}>
+        <Box flex="1 1 240px" miw={0}>
+          <Text size="sm" fw={500}>
+            {meanings[right.split(":")[0] ?? ""]}
+          </Text>
+          <Text size="xs" c="dimmed" ff="monospace">
+            {right}
+          </Text>
+        </Box>
+        <Badge color={held ? "green" : "orange"}>{held ? t.granted : t.pending}</Badge>
+        {!plugin.bundled && (
+          <Button
+            size="xs"
+            w={88}
+            variant="default"
+            aria-label={`${action} ${right}`}
+            onClick={() => isPending || mutate(held ? granted.filter((other) => other !== right) : [...granted, right])}
+          >
+            {action}
+          </Button>
+        )}
+      </Group>
+    );
+  };
+  const approveAll = pending.length > 0 && (
+    <Button loading={isPending} onClick={() => mutate(all)}>
+      {t.approveAll}
+    </Button>
+  );
+  return (
+    <Panel title={t.tabs.rights} description={plugin.bundled ? t.bundledRights : t.rightsHint} actions={approveAll}>
+      <div role="list">{all.map(row)}</div>
+    </Panel>
+  );
+}

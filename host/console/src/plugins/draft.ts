@@ -1,0 +1,81 @@
+import type { Schema } from "../api/client";
+import { changes } from "../forms/changes";
+import { entriesPatch, entryFault, storedEntries, type Entry } from "../forms/entries";
+import type { Plugin } from "./plugin";
+
+export type Connection = "http" | "mcp" | "stdio";
+
+/** A plugin as its dialog holds it. */
+export interface Draft {
+  connection: Connection;
+  name: string;
+  description: string;
+  icon: string | null;
+  sortOrder: number | string;
+  url: string;
+  privateNetwork: boolean;
+  command: string;
+  args: string;
+  headers: Entry[];
+  query: Entry[];
+  env: Entry[];
+}
+
+/** The lists of entries that each kind of connection has. */
+export const ENTRY_LISTS = { http: ["headers", "query"], mcp: ["headers"], stdio: ["env"] } as const;
+
+export function originOf(url: string): string | undefined {
+  return /^https?:\/\//i.test(url.trim()) && URL.canParse(url) ? new URL(url).origin : undefined;
+}
+
+function privateOrigins(plugin?: Plugin): string[] {
+  return plugin?.rights.asked.flatMap((right) => /^privateHttp:(.*)/.exec(right)?.[1] ?? []) ?? [];
+}
+
+export function draftOf(plugin?: Plugin): Draft {
+  const url = plugin?.url ?? "";
+  return {
+    connection: plugin?.command ? "stdio" : plugin?.type === "mcp" ? "mcp" : "http",
+    name: plugin?.name ?? "",
+    description: plugin?.description ?? "",
+    icon: plugin?.icon ?? null,
+    sortOrder: plugin?.sortOrder ?? 0,
+    url,
+    privateNetwork: privateOrigins(plugin).includes(originOf(url) ?? ""),
+    command: plugin?.command ?? "",
+    args: plugin?.args.join("\n") ?? "",
+    headers: storedEntries(plugin?.secrets.headers, plugin?.headers),
+    query: storedEntries(plugin?.secrets.query),
+    env: storedEntries(plugin?.secrets.env),
+  };
+}
+
+export function isComplete(draft: Draft): boolean {
+  const address = draft.connection === "stdio" ? draft.command.trim() : originOf(draft.url);
+  const faulty = ENTRY_LISTS[draft.connection].some((list) =>
+    draft[list].some((entry) => entryFault(entry, draft[list])),
+  );
+  return !!(draft.name.trim() && draft.description.trim() && address) && !faulty;
+}
+
+function fieldsOf(draft: Draft, otherPrivateOrigins: string[]): Schema["PluginFields"] {
+  const { connection, name, description, icon, sortOrder, url, privateNetwork, command, args } = draft;
+  const privateHttp = [...otherPrivateOrigins, ...(privateNetwork ? [originOf(url) ?? ""] : [])];
+  return {
+    type: connection === "http" ? "http" : "mcp",
+    name: name.trim(),
+    description: description.trim(),
+    icon,
+    sortOrder: Number(sortOrder) || 0,
+    ...(connection === "stdio"
+      ? { command: command.trim(), args: args.split("\n").filter(Boolean) }
+      : { url: url.trim(), permissions: { privateHttp } }),
+    ...Object.fromEntries(ENTRY_LISTS[connection].map((list) => [list, entriesPatch(draft[list])])),
+  };
+}
+
+/** Everything for a new plugin, and only what differs for an existing one. */
+export function requestOf(draft: Draft, plugin?: Plugin): Schema["PluginFields"] {
+  const others = privateOrigins(plugin).filter((origin) => origin !== originOf(plugin?.url ?? ""));
+  return changes(plugin ? fieldsOf(draftOf(plugin), others) : {}, fieldsOf(draft, others));
+}

@@ -1,0 +1,36 @@
+import { counted, defineMessages } from "../i18n";
+
+export const useMessages = defineMessages(
+  {
+    points: "Contribution points",
+    intro: "A plugin opens a point, and others contribute data to it. The owner alone gives that data a meaning.",
+    owner: "Owner",
+    contributors: "Contributors",
+    states: { accepted: "Accepted", dormant: "Dormant", refused: "Refused" },
+    accepted: (count: number) => counted(count, "accepted contribution"),
+    nobody: "Nobody contributes yet",
+    noPoints: "No point is open",
+    noPointsHint: "Enable a plugin that opens one, such as the agent.",
+    dormantHint: "These contributions wait for their points, and take effect as soon as those open.",
+    notOpen: "Not open",
+    schema: "Schema",
+    data: "Contributed data",
+    openPlugin: "Open the plugin",
+  },
+  {
+    points: "扩展点",
+    intro: "插件开放扩展点，其他插件向其贡献数据。数据的含义只由扩展点的所有者决定。",
+    owner: "所有者",
+    contributors: "贡献者",
+    states: { accepted: "已接受", dormant: "休眠中", refused: "已拒绝" },
+    accepted: (count) => `已接受 ${count} 项贡献`,
+    nobody: "暂无贡献",
+    noPoints: "没有已开放的扩展点",
+    noPointsHint: "请启用开放了扩展点的插件，例如智能体。",
+    dormantHint: "这些贡献正在等待对应的扩展点，扩展点开放后立即生效。",
+    notOpen: "未开放",
+    schema: "数据格式",
+    data: "贡献的数据",
+    openPlugin: "打开插件",
+  },
+);
