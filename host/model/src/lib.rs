@@ -10,6 +10,7 @@ mod id;
 pub mod limits;
 pub mod manifest;
 mod names;
+pub mod offer;
 mod origin;
 mod package;
 mod registry;

@@ -16,6 +16,8 @@ pub const STORAGE_KEY_BYTES: usize = KIB;
 pub const SERVED_FILE_BYTES: usize = 16 * MIB;
 /// The entries below a folder that a contribution names.
 pub const LISTED_FILES: usize = 10_000;
+/// A resource's URI in a request.
+pub const URI_BYTES: usize = 8 * KIB;
 pub const MEMO_BYTES: usize = 32 * MIB;
 pub const THROTTLE_KEYS: usize = 10_000;
 /// The tool calls that a guest makes at once, and the approvals that it has pending.
@@ -67,7 +69,7 @@ limits! {
     time_ms, "time-ms" = 30_000, 1..=DAY_MS;
     /// Wall-clock time of a request to a plugin's HTTP handler.
     handler_time_ms, "handler-time-ms" = 900_000, 1..=DAY_MS;
-    /// How long a plugin's call to a write tool waits for the user's answer.
+    /// How long the host waits for a user's answer: to an approval, or to a plugin's question.
     approval_ms, "approval-ms" = 300_000, 1..=DAY_MS;
     /// All linear memories and tables of a call together.
     memory_bytes, "memory-bytes" = 256 * MIB, MIB..=4095 * MIB;

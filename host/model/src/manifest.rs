@@ -11,6 +11,7 @@ pub use crate::backend::{HttpService, McpServer, Runtime, Values, WasmComponent}
 use crate::{
     Origin, PluginId, PointId,
     http::{HttpConfig, Parameter, ResponseField},
+    offer::{PromptDeclaration, ResourceDeclaration},
 };
 
 pub const FILE_NAME: &str = "manifest.json";
@@ -156,13 +157,19 @@ pub struct Folder {
     pub write: bool,
 }
 
-/// An object with the lists "tools", "contributionPoints", "contributions" and "satellites".
+/// An object with the lists "tools", "resources", "prompts", "contributionPoints", "contributions" and "satellites".
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct Contributes {
     /// A list of the plugin's tools.
     #[serde(default)]
     pub tools: Vec<ToolDeclaration>,
+    /// A list of what MCP clients can read, each {"uri": …, "name": …}.
+    #[serde(default)]
+    pub resources: Vec<ResourceDeclaration>,
+    /// A list of the prompts that users of MCP clients can pick, each {"name": …}.
+    #[serde(default)]
+    pub prompts: Vec<PromptDeclaration>,
     /// A list of the points that this plugin opens to others.
     #[serde(default)]
     pub contribution_points: Vec<PointDeclaration>,

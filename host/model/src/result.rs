@@ -80,8 +80,20 @@ pub struct ProtocolError {
 }
 
 impl ProtocolError {
+    pub const INVALID_PARAMS: i32 = -32602;
+    pub const MISSING_CAPABILITY: i32 = -32021;
+
     pub fn invalid_params(message: impl ToString) -> Self {
-        Self { code: -32602, message: message.to_string(), data: None }
+        Self { code: Self::INVALID_PARAMS, message: message.to_string(), data: None }
+    }
+
+    pub fn unknown_resource(uri: &str) -> Self {
+        let data = Some(serde_json::json!({ "uri": uri }));
+        Self { data, ..Self::invalid_params("there is no resource at this URI") }
+    }
+
+    pub fn unknown_prompt(name: &str) -> Self {
+        Self::invalid_params(format!("there is no prompt {:?}", crate::diagnostic::excerpt(name, 300)))
     }
 
     pub fn internal(message: impl ToString) -> Self {

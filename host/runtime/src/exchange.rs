@@ -2,7 +2,7 @@
 
 use mortise_model::ProtocolError;
 use mortise_sandbox::Progress;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 use tokio::sync::mpsc;
 
 type Object = Map<String, Value>;
@@ -33,6 +33,34 @@ impl Exchange {
     pub(crate) fn notify(&self, notice: Notice) {
         let _ = self.notices.as_ref().map(|notices| notices.try_send(notice));
     }
+}
+
+/// The error for a `question` (an item of `inputRequests`) that a client with these capabilities must not be asked.
+pub fn missing_capability(capabilities: &Object, question: &Value) -> Option<ProtocolError> {
+    let params = &question["params"];
+    let (name, feature) = match question["method"].as_str() {
+        Some("elicitation/create") => ("elicitation", Some(if params["mode"] == "url" { "url" } else { "form" })),
+        Some("sampling/createMessage") => ("sampling", params.get("tools").map(|_| "tools")),
+        Some("roots/list") => ("roots", None),
+        _ => return Some(ProtocolError::internal(format!("a client cannot be asked {}", question["method"]))),
+    };
+    // Clients from before URL mode declare forms by naming no mode.
+    let has = |declared: &Object, feature| {
+        declared.contains_key(feature) || (feature == "form" && !declared.contains_key("url"))
+    };
+    let declared = capabilities.get(name).and_then(Value::as_object);
+    if declared.is_some_and(|declared| feature.is_none_or(|feature| has(declared, feature))) {
+        return None;
+    }
+    let (needed, what) = match feature {
+        Some(feature) => (json!({ feature: {} }), format!("{name} ({feature})")),
+        None => (json!({}), name.into()),
+    };
+    Some(ProtocolError {
+        code: ProtocolError::MISSING_CAPABILITY,
+        message: format!("this needs an MCP client that supports {what}"),
+        data: Some(json!({ "requiredCapabilities": { name: needed } })),
+    })
 }
 
 /// Why a backend has no result.

@@ -64,7 +64,7 @@ impl Runtime {
 }
 
 impl Call {
-    pub fn tool(&self) -> &Tool {
+    pub fn tool(&self) -> &Arc<Tool> {
         &self.tool
     }
 

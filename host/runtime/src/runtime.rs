@@ -14,7 +14,7 @@ use tokio::sync::watch;
 use tokio_util::task::AbortOnDropHandle;
 
 use crate::{
-    Approvals, Config, Error, Satellite, Snapshot, Vault,
+    Approvals, Bulletin, Config, Error, Satellite, Snapshot, Vault,
     admission::{Gate, LANES},
     loading::{Reader, Reconciler, follow_changes},
     stored_key,
@@ -131,6 +131,10 @@ impl Runtime {
 
     pub fn approvals(&self) -> &Approvals {
         &self.0.approvals
+    }
+
+    pub fn bulletin(&self) -> &Bulletin {
+        &self.0.reconciler.bulletin
     }
 
     pub fn vault(&self) -> &Vault {

@@ -3,12 +3,13 @@
 use std::time::Duration;
 
 use mortise::plugin::{
-    catalogue, context, contributions, log, memo, progress, satellites, settings, storage, throttle, types,
+    announce, catalogue, client, context, contributions, log, memo, progress, satellites, settings, storage, throttle,
+    types,
 };
 use mortise_model::{Contribution, Effect, Right};
 use tokio::time::Instant;
 
-use crate::{Level, Progress, ServiceError, instance::Guest};
+use crate::{Level, List, Progress, ServiceError, instance::Guest};
 
 wasmtime::component::bindgen!({
     path: "../../wit",
@@ -20,6 +21,7 @@ wasmtime::component::bindgen!({
         "mortise:plugin/satellites.scan": async,
         "mortise:plugin/catalogue.call": async,
         "mortise:plugin/log": trappable,
+        "mortise:plugin/client.tell": trappable,
     },
 });
 
@@ -174,15 +176,72 @@ impl context::Host for Guest {
     }
 }
 
+impl From<log::Level> for Level {
+    fn from(level: log::Level) -> Self {
+        match level {
+            log::Level::Debug => Self::Debug,
+            log::Level::Info => Self::Info,
+            log::Level::Warn => Self::Warn,
+            log::Level::Error => Self::Error,
+        }
+    }
+}
+
 impl log::Host for Guest {
     fn write(&mut self, level: log::Level, message: String) -> wasmtime::Result<()> {
-        let level = match level {
-            log::Level::Debug => Level::Debug,
-            log::Level::Info => Level::Info,
-            log::Level::Warn => Level::Warn,
-            log::Level::Error => Level::Error,
+        Ok(self.call.journal.lock().log(&*self.call.services, level.into(), &message)?)
+    }
+}
+
+impl client::Host for Guest {
+    fn capabilities(&mut self) -> String {
+        self.call.services.capabilities()
+    }
+
+    fn meta(&mut self) -> String {
+        self.call.services.meta()
+    }
+
+    fn ask(&mut self, key: String, method: String, params: String) -> Answer<Option<String>> {
+        let result = self.call.services.ask(key, &method, &params);
+        self.answer(result)
+    }
+
+    fn keep(&mut self, key: String, value: String) -> Answer<()> {
+        let result = self.call.services.keep(key, value);
+        self.answer(result)
+    }
+
+    fn kept(&mut self, key: String) -> Option<String> {
+        self.call.services.kept(&key)
+    }
+
+    fn tell(&mut self, level: log::Level, message: String) -> wasmtime::Result<()> {
+        // The journal comes first, since its limit also bounds what the client gets.
+        self.call.journal.lock().log(&*self.call.services, level.into(), &message)?;
+        self.call.services.tell(level.into(), &message);
+        Ok(())
+    }
+
+    fn returns_result(&mut self) {
+        self.returns_result = true;
+    }
+}
+
+impl announce::Host for Guest {
+    fn resource_updated(&mut self, uri: String) -> Answer<()> {
+        let result = self.call.services.resource_updated(&uri);
+        self.answer(result)
+    }
+
+    fn set_listed(&mut self, listing: announce::Listing, name: String, listed: bool) -> Answer<()> {
+        let list = match listing {
+            announce::Listing::Tools => List::Tools,
+            announce::Listing::Prompts => List::Prompts,
+            announce::Listing::Resources => List::Resources,
         };
-        Ok(self.call.journal.lock().log(&*self.call.services, level, &message)?)
+        let result = self.call.services.set_listed(list, name, listed);
+        self.answer(result)
     }
 }
 

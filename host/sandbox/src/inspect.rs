@@ -3,6 +3,7 @@ use wasmparser::{Encoding, Parser, Payload, Validator, WasmFeatures};
 use crate::SandboxError;
 
 pub(crate) const TOOLS: &str = "mortise:plugin/tools@0.1.0";
+pub(crate) const OFFERS: &str = "mortise:plugin/offers@0.1.0";
 pub(crate) const HANDLER: &str = "wasi:http/incoming-handler@0.2.12";
 pub(crate) const DECLARATIONS: &str = "mortise:plugin/declarations@0.1.0";
 
@@ -10,6 +11,7 @@ pub(crate) const DECLARATIONS: &str = "mortise:plugin/declarations@0.1.0";
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Exports {
     pub tools: bool,
+    pub offers: bool,
     pub handler: bool,
 }
 
@@ -34,6 +36,7 @@ pub fn inspect(bytes: &[u8]) -> Result<Exports, SandboxError> {
                 for export in section {
                     let name = export.map_err(invalid)?.name.name;
                     exports.tools |= is_compatible(name, TOOLS);
+                    exports.offers |= is_compatible(name, OFFERS);
                     exports.handler |= is_compatible(name, HANDLER);
                 }
             }

@@ -15,7 +15,7 @@ use wasmtime_wasi::{WasiCtx, WasiCtxView, WasiView};
 use wasmtime_wasi_http::{WasiHttpCtx, WasiHttpCtxView, WasiHttpView};
 
 use crate::{
-    Fault, Level, Program, Sandbox, Services, folders,
+    Fault, Interruption, Level, Program, Sandbox, Services, folders,
     memory::MemoryBudget,
     outgoing::Outgoing,
     output::{Journal, Printer},
@@ -34,6 +34,23 @@ pub struct Invocation {
     pub deadline: Instant,
     /// Dropped only once the instance is gone, so that a permit really stands for a free slot.
     pub permit: Box<dyn Send>,
+}
+
+/// The export to call, with its arguments.
+pub enum Entry {
+    Tool { name: String, arguments: String },
+    Offer { method: String, name: String, params: String },
+}
+
+pub struct Returned {
+    pub json: String,
+    /// Whether it is a whole MCP result object.
+    pub is_result: bool,
+}
+
+pub struct Refusal {
+    pub message: String,
+    pub interruption: Option<Box<Interruption>>,
 }
 
 pub struct Outcome<T> {
@@ -64,6 +81,7 @@ impl Call {
 pub(crate) struct Guest {
     pub call: Arc<Call>,
     pub last_progress: f64,
+    pub returns_result: bool,
     pub table: ResourceTable,
     memory: MemoryBudget,
     /// Built on first use: many guests never touch WASI.
@@ -98,20 +116,32 @@ struct Slot {
 }
 
 impl Sandbox {
-    /// Calls a tool. The inner result is the guest's own: JSON text, or its error message.
-    pub async fn call_tool(
+    /// The inner result is the guest's own.
+    pub async fn call(
         &self,
         program: &Program,
         invocation: Invocation,
-        name: String,
-        arguments: String,
-    ) -> Outcome<Result<String, String>> {
-        let export = program.call;
+        entry: Entry,
+    ) -> Outcome<Result<Returned, Refusal>> {
+        let (call, answer) = (program.call, program.answer);
         self.run(program, invocation, self.tool_time_out(), move |store, instance| {
             Box::pin(async move {
-                let call = instance.get_typed_func(&mut *store, exported(export, "mortise:plugin/tools")?)?;
-                let (result,) = call.call_async(store, (name, arguments)).await?;
-                Ok(result)
+                let (result,): (Result<String, String>,) = match entry {
+                    Entry::Tool { name, arguments } => {
+                        let call = instance.get_typed_func(&mut *store, exported(call, "mortise:plugin/tools")?)?;
+                        call.call_async(&mut *store, (name, arguments)).await?
+                    }
+                    Entry::Offer { method, name, params } => {
+                        let answer =
+                            instance.get_typed_func(&mut *store, exported(answer, "mortise:plugin/offers")?)?;
+                        answer.call_async(&mut *store, (method, name, params)).await?
+                    }
+                };
+                let guest = store.data();
+                Ok(match result {
+                    Ok(json) => Ok(Returned { json, is_result: guest.returns_result }),
+                    Err(message) => Err(Refusal { message, interruption: guest.call.services.interruption() }),
+                })
             })
         })
         .await
@@ -175,6 +205,7 @@ impl Sandbox {
         let mut guest = Guest {
             call: call.clone(),
             last_progress: f64::NEG_INFINITY,
+            returns_result: false,
             table: ResourceTable::new(),
             memory: MemoryBudget::new(limits.memory_bytes),
             wasi: None,

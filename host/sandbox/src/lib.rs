@@ -21,9 +21,9 @@ pub use cache::CodeCache;
 pub use engine::{Sandbox, SandboxError};
 pub use fault::Fault;
 pub use inspect::{Exports, inspect};
-pub use instance::{Invocation, Outcome};
+pub use instance::{Entry, Invocation, Outcome, Refusal, Returned};
 pub use program::Program;
 pub use services::{
-    Catalogue, Context, Contributions, Level, NestedCall, Progress, Row, Satellites, Scratch, ServiceError, Services,
-    Storage,
+    Announce, Catalogue, Client, Context, Contributions, Interruption, Level, List, NestedCall, Progress, Row,
+    Satellites, Scratch, ServiceError, Services, Storage,
 };

@@ -5,7 +5,7 @@ use wasmtime::component::{Component, ComponentExportIndex, InstancePre};
 
 use crate::{
     CodeCache, Sandbox, SandboxError,
-    inspect::{DECLARATIONS, HANDLER, TOOLS},
+    inspect::{DECLARATIONS, HANDLER, OFFERS, TOOLS},
     instance::Guest,
     scheduler::lower_priority,
 };
@@ -15,6 +15,7 @@ use crate::{
 pub struct Program {
     pub(crate) linked: InstancePre<Guest>,
     pub(crate) call: Option<ComponentExportIndex>,
+    pub(crate) answer: Option<ComponentExportIndex>,
     pub(crate) handle: Option<ComponentExportIndex>,
     pub(crate) describe: Option<ComponentExportIndex>,
 }
@@ -44,6 +45,7 @@ impl Sandbox {
             |interface, name| component.get_export_index(Some(&component.get_export_index(None, interface)?), name);
         Ok(Program {
             call: function(TOOLS, "call"),
+            answer: function(OFFERS, "answer"),
             handle: function(HANDLER, "handle"),
             describe: function(DECLARATIONS, "describe"),
             linked: self.linker.instantiate_pre(&component)?,

@@ -3,14 +3,21 @@
 use std::time::Duration;
 
 use async_trait::async_trait;
-use mortise_model::{Caller, Contribution, Denial};
+use mortise_model::{Caller, Contribution, Denial, ProtocolError};
 use serde::Serialize;
+use serde_json::{Map, Value};
 
 pub use crate::imports::mortise::plugin::{catalogue::Request as NestedCall, satellites::Row};
 
-pub trait Services: Context + Storage + Contributions + Scratch + Satellites + Catalogue + Send + Sync {}
+pub trait Services:
+    Context + Client + Announce + Storage + Contributions + Scratch + Satellites + Catalogue + Send + Sync
+{
+}
 
-impl<T: Context + Storage + Contributions + Scratch + Satellites + Catalogue + Send + Sync> Services for T {}
+impl<T: Context + Client + Announce + Storage + Contributions + Scratch + Satellites + Catalogue + Send + Sync> Services
+    for T
+{
+}
 
 pub trait Context {
     fn caller(&self) -> &Caller;
@@ -18,6 +25,46 @@ pub trait Context {
     fn log(&self, level: Level, line: &str);
 
     fn progress(&self, progress: Progress);
+}
+
+pub trait Client {
+    fn capabilities(&self) -> String;
+
+    fn meta(&self) -> String;
+
+    fn ask(&self, key: String, method: &str, params: &str) -> Result<Option<String>, ServiceError>;
+
+    fn keep(&self, key: String, value: String) -> Result<(), ServiceError>;
+
+    fn kept(&self, key: &str) -> Option<String>;
+
+    fn tell(&self, level: Level, message: &str);
+
+    /// Takes what the guest wanted from the client, once it has returned an error.
+    fn interruption(&self) -> Option<Box<Interruption>>;
+}
+
+pub struct Interruption {
+    /// Those that have no answer yet, by key.
+    pub questions: Map<String, Value>,
+    /// What the next round needs from this one.
+    pub state: String,
+    /// Why the client could not be asked something.
+    pub incapable: Option<ProtocolError>,
+}
+
+pub trait Announce {
+    fn resource_updated(&self, uri: &str) -> Result<(), ServiceError>;
+
+    fn set_listed(&self, list: List, name: String, listed: bool) -> Result<(), ServiceError>;
+}
+
+/// One of the lists that MCP clients are told of changes to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum List {
+    Tools,
+    Prompts,
+    Resources,
 }
 
 #[async_trait]

@@ -6,7 +6,10 @@ use schemars::{JsonSchema, generate::SchemaSettings, transform::RecursiveTransfo
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
-/// Exports the listed [`tool`](crate::tool) functions from the component. Use it once in a crate.
+use crate::{Content, offer::Offer};
+
+/// Exports the listed [`tool`](crate::tool), [`resource`](crate::resource) and [`prompt`](crate::prompt) functions from
+/// the component. Use it once in a crate.
 ///
 /// `export!(a, b; handler = f)` also exports `f` as the plugin's [HTTP handler](crate::serve).
 #[macro_export]
@@ -37,27 +40,33 @@ macro_rules! export {
     ($($tool:ty),* $(,)?) => {
         const _: () = {
             use $crate::__private as private;
-            const TOOLS: &[private::Tool] = &[$(<$tool as private::Export>::TOOL),*];
+            const ITEMS: &[private::Item] = &[$(<$tool as private::Export>::ITEM),*];
 
-            // Counts as a use of the tools when there is no component to export them from.
+            // Counts as a use of the functions when there is no component to export them from.
             #[cfg(not(target_arch = "wasm32"))]
             #[used]
-            static EXPORTED: &[private::Tool] = TOOLS;
+            static EXPORTED: &[private::Item] = ITEMS;
 
             #[cfg(target_arch = "wasm32")]
             const _: () = {
-                use private::bindings::exports::mortise::plugin::{declarations, tools};
+                use private::bindings::exports::mortise::plugin::{declarations, offers, tools};
                 struct Component;
 
                 impl tools::Guest for Component {
                     fn call(name: String, arguments: String) -> ::std::result::Result<String, String> {
-                        private::call(TOOLS, &name, &arguments)
+                        private::call(ITEMS, &name, &arguments)
+                    }
+                }
+
+                impl offers::Guest for Component {
+                    fn answer(method: String, name: String, params: String) -> ::std::result::Result<String, String> {
+                        private::answer(ITEMS, &method, &name, &params)
                     }
                 }
 
                 impl declarations::Guest for Component {
                     fn describe() -> String {
-                        private::describe(TOOLS)
+                        private::describe(ITEMS)
                     }
                 }
 
@@ -65,6 +74,11 @@ macro_rules! export {
             };
         };
     };
+}
+
+pub enum Item {
+    Tool(Tool),
+    Offer(Offer),
 }
 
 pub struct Tool {
@@ -76,9 +90,42 @@ pub struct Tool {
     pub call: fn(&str) -> Result<String, String>,
 }
 
-#[diagnostic::on_unimplemented(message = "`{Self}` is not a tool", note = "put `#[tool]` on the function")]
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a tool, a resource or a prompt",
+    note = "put `#[tool]`, `#[resource]` or `#[prompt]` on the function"
+)]
 pub trait Export {
-    const TOOL: Tool;
+    const ITEM: Item;
+}
+
+#[diagnostic::on_unimplemented(
+    message = "a tool cannot return `{Self}`",
+    note = "put `#[data]` on the type, or return `Content`"
+)]
+pub trait Output {
+    fn schema() -> Value;
+    fn to_json(self) -> serde_json::Result<String>;
+}
+
+impl<T: Serialize + JsonSchema> Output for T {
+    fn schema() -> Value {
+        schema::<T>(SchemaSettings::draft2020_12().for_serialize())
+    }
+
+    fn to_json(self) -> serde_json::Result<String> {
+        serde_json::to_string(&self)
+    }
+}
+
+impl Output for Content {
+    fn schema() -> Value {
+        Value::Null
+    }
+
+    fn to_json(self) -> serde_json::Result<String> {
+        crate::host::client::returns_result();
+        serde_json::to_string(&self)
+    }
 }
 
 pub trait Fallible {
@@ -89,23 +136,40 @@ impl<T, E> Fallible for Result<T, E> {
     type Success = T;
 }
 
-pub fn call(tools: &[Tool], name: &str, arguments: &str) -> Result<String, String> {
+pub fn call(items: &[Item], name: &str, arguments: &str) -> Result<String, String> {
     crate::host::report_panics();
-    let tool = tools.iter().find(|tool| tool.name == name);
-    (tool
-        .ok_or_else(|| format!("the component has no tool {name:?}; run `mortise build` to update the manifest"))?
-        .call)(arguments)
+    (tools(items).find(|tool| tool.name == name).ok_or_else(|| stale("tool", name))?.call)(arguments)
 }
 
-pub fn invoke<A: DeserializeOwned, T: Serialize>(
-    json: &str,
-    tool: fn(A) -> Result<T, String>,
-) -> Result<String, String> {
+pub fn answer(items: &[Item], method: &str, name: &str, params: &str) -> Result<String, String> {
+    crate::host::report_panics();
+    let offer = offers(items).find(|offer| offer.uri.unwrap_or(offer.name) == name);
+    let offer = offer.ok_or_else(|| stale("resource or prompt", name))?;
+    match (method, offer.complete) {
+        ("completion/complete", Some(complete)) => complete(params),
+        ("completion/complete", None) => Ok("null".into()),
+        _ => (offer.answer)(params),
+    }
+}
+
+fn tools(items: &[Item]) -> impl Iterator<Item = &Tool> {
+    items.iter().filter_map(|item| if let Item::Tool(tool) = item { Some(tool) } else { None })
+}
+
+fn offers(items: &[Item]) -> impl Iterator<Item = &Offer> {
+    items.iter().filter_map(|item| if let Item::Offer(offer) = item { Some(offer) } else { None })
+}
+
+fn stale(what: &str, name: &str) -> String {
+    format!("the component has no {what} {name:?}; run `mortise build` to update the manifest")
+}
+
+pub fn invoke<A: DeserializeOwned, T: Output>(json: &str, tool: fn(A) -> Result<T, String>) -> Result<String, String> {
     let arguments = serde_json::from_str(json).map_err(|error| format!("invalid arguments: {error}"))?;
-    serde_json::to_string(&tool(arguments)?).map_err(|error| format!("the result is not JSON: {error}"))
+    tool(arguments)?.to_json().map_err(|error| format!("the result is not JSON: {error}"))
 }
 
-pub fn describe(tools: &[Tool]) -> String {
+pub fn describe(items: &[Item]) -> String {
     let declare = |tool: &Tool| {
         let (input, output) = (tool.schemas)();
         let mut declaration = json!({ "name": tool.name, "description": tool.description, "inputSchema": input });
@@ -115,16 +179,21 @@ pub fn describe(tools: &[Tool]) -> String {
         declaration["effect"] = json!({ "kind": if tool.write { "write" } else { "readonly" } });
         declaration
     };
-    let list = |contributed| tools.iter().filter(|t| t.contributed == contributed).map(declare).collect::<Vec<_>>();
-    json!({ "tools": list(false), "contributedTools": list(true) }).to_string()
+    let list = |contributed| tools(items).filter(|t| t.contributed == contributed).map(declare).collect::<Vec<_>>();
+    let offered = |resources| {
+        let offers = offers(items).filter(|offer| offer.uri.is_some() == resources);
+        offers.map(|offer| (offer.declare)(offer)).collect::<Vec<_>>()
+    };
+    json!({ "tools": list(false), "contributedTools": list(true), "resources": offered(true), "prompts": offered(false) })
+        .to_string()
 }
 
 /// The schemas of a tool's arguments and result.
-pub fn schemas<A: JsonSchema, T: JsonSchema>() -> (Value, Value) {
-    (schema::<A>(SchemaSettings::draft2020_12()), schema::<T>(SchemaSettings::draft2020_12().for_serialize()))
+pub fn schemas<A: JsonSchema, T: Output>() -> (Value, Value) {
+    (schema::<A>(SchemaSettings::draft2020_12()), T::schema())
 }
 
-fn schema<T: JsonSchema>(mut settings: SchemaSettings) -> Value {
+pub(crate) fn schema<T: JsonSchema>(mut settings: SchemaSettings) -> Value {
     (settings.inline_subschemas, settings.meta_schema) = (true, None);
     // Formats such as "uint32" are Rust's, and make clients' validators complain.
     let without_number_formats = RecursiveTransform(|schema: &mut schemars::Schema| {

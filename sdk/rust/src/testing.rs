@@ -63,3 +63,18 @@ pub fn handle(handler: serve::Handler, method: &str, target: &str, body: impl In
     let (status, headers) = head.take().expect("a handler is always made to reply");
     Response { headers, ..Response::new(status, recording.0.take()) }
 }
+
+/// Gives the client's answer to the question under `key`, such as `json!({"action": "accept", "content": {…}})`.
+pub fn answer(key: &str, answer: Value) {
+    crate::host::CLIENT.with_borrow_mut(|client| client.answers.insert(key.into(), answer));
+}
+
+/// Takes the questions that found no answer, as an object of `{method, params}` by key.
+pub fn questions() -> Value {
+    crate::host::CLIENT.with_borrow_mut(|client| std::mem::take(&mut client.questions)).into()
+}
+
+/// Sets the client's capabilities. At first it has elicitation, sampling and roots.
+pub fn set_capabilities(capabilities: Value) {
+    crate::host::CLIENT.with_borrow_mut(|client| client.capabilities = Some(capabilities));
+}

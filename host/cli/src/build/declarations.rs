@@ -1,20 +1,28 @@
-//! Writes a component's own account of its tools into the manifest.
+//! Writes a component's own account of its tools, resources and prompts into the manifest.
 
 use anyhow::{Context, Result, ensure};
 use mortise_runtime::model::manifest_schema;
 use serde_json::{Value, json};
 
 /// The code decides these. Any other key, such as "alias", is the author's and stays.
-const GENERATED: [&str; 5] = ["name", "description", "inputSchema", "outputSchema", "effect"];
+const GENERATED: [&str; 8] =
+    ["name", "description", "inputSchema", "outputSchema", "effect", "uri", "mimeType", "arguments"];
 
 pub fn merge(manifest: &mut Value, described: &Value) -> Result<()> {
     let list = |key: &str| described[key].as_array().into_iter().flatten();
-    let written = manifest.pointer("/contributes/tools").and_then(Value::as_array);
-    let same_name = |tool: &Value| written?.iter().find(|written| written["name"] == tool["name"]);
-    let tools: Vec<_> = list("tools").map(|tool| updated(same_name(tool).unwrap_or(&Value::Null), tool)).collect();
-    if written.is_some() || !tools.is_empty() {
-        let contributes = manifest.as_object_mut().context("not an object")?.entry("contributes").or_insert(json!({}));
-        contributes.as_object_mut().context(r#""contributes" must be an object"#)?.insert("tools".into(), tools.into());
+    for (key, identity) in [("tools", "name"), ("resources", "uri"), ("prompts", "name")] {
+        let written = manifest["contributes"][key].as_array();
+        // What brings its own content needs no code, and is the author's alone.
+        let (fixed, computed): (Vec<_>, Vec<_>) =
+            written.into_iter().flatten().partition(|item| item.get("text").or(item.get("file")).is_some());
+        let before = |item: &Value| computed.iter().copied().find(|written| written[identity] == item[identity]);
+        let generated = list(key).map(|item| updated(before(item).unwrap_or(&Value::Null), item));
+        let items: Vec<_> = generated.chain(fixed.into_iter().cloned()).collect();
+        if written.is_some() || !items.is_empty() {
+            let root = manifest.as_object_mut().context("not an object")?;
+            let contributes = root.entry("contributes").or_insert(json!({})).as_object_mut();
+            contributes.context(r#""contributes" must be an object"#)?.insert(key.into(), items.into());
+        }
     }
 
     for tool in list("contributedTools") {

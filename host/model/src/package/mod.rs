@@ -1,3 +1,4 @@
+mod offer;
 mod runtime;
 
 use std::{
@@ -13,14 +14,19 @@ use crate::{
     Diagnostic, HOST_VERSION, Manifest, Offer, Origin, PluginId, PointId, Right, Schema, Source, ToolSpec,
     limits::CONTRIBUTION_BYTES,
     manifest::{Contributes, ContributionDeclaration, PointDeclaration, Runtime, SatelliteDeclaration},
+    offer::{PromptDeclaration, ResourceSpec},
     shape,
     source::child,
     tool::compile_schema,
 };
 
 const TOOLS: &str = "/contributes/tools";
+const RESOURCES: &str = "/contributes/resources";
+const PROMPTS: &str = "/contributes/prompts";
 const POINTS: &str = "/contributes/contributionPoints";
 const CONTRIBUTIONS: &str = "/contributes/contributions";
+/// A fault in an item of one of these spoils only that item.
+const LISTS: [&str; 5] = [TOOLS, RESOURCES, PROMPTS, POINTS, CONTRIBUTIONS];
 
 /// Where a package comes from.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -63,6 +69,10 @@ pub struct Package {
     pub(crate) points: Vec<Arc<PointSpec>>,
     pub(crate) contributions: Vec<Arc<ContributionSpec>>,
     pub(crate) satellites: Vec<SatelliteDeclaration>,
+    pub resources: Vec<ResourceSpec>,
+    pub prompts: Vec<PromptDeclaration>,
+    /// The files that resources and prompts name, each after its pointer in the manifest.
+    pub offered_files: Vec<(String, String)>,
     pub(crate) offer: Offer,
     pub(crate) settings_schema: Option<Schema>,
 }
@@ -103,8 +113,8 @@ impl Package {
             }
             problems.push(misfit.diagnostic);
         }
-        let [tools, points, contributions] =
-            [TOOLS, POINTS, CONTRIBUTIONS].map(|list| drop_items(&mut value, list, spoiled.get(list)));
+        let [tools, resources, prompts, points, contributions] =
+            LISTS.map(|list| drop_items(&mut value, list, spoiled.get(list)));
 
         let identified = value.get("id").is_some();
         let mut manifest = match with_placeholders(value) {
@@ -114,7 +124,7 @@ impl Package {
                 return Self::unreadable(location, source, problem);
             }
         };
-        let Contributes { tools: a, contribution_points: b, contributions: c, satellites } =
+        let Contributes { tools: a, contribution_points: b, contributions: c, resources: d, prompts: e, satellites } =
             std::mem::take(&mut manifest.contributes);
         let mut package =
             Self { identified, loadable, problems, satellites, ..Self::empty(location, source, manifest) };
@@ -124,6 +134,8 @@ impl Package {
         package.add_tools(tools.into_iter().zip(a));
         package.add_points(points.into_iter().zip(b));
         package.add_contributions(contributions.into_iter().zip(c));
+        package.add_resources(resources.into_iter().zip(d));
+        package.add_prompts(prompts.into_iter().zip(e));
         package
     }
 
@@ -145,6 +157,9 @@ impl Package {
             points: Vec::new(),
             contributions: Vec::new(),
             satellites: Vec::new(),
+            resources: Vec::new(),
+            prompts: Vec::new(),
+            offered_files: Vec::new(),
             offer: Offer::default(),
             settings_schema: None,
         }
@@ -268,9 +283,9 @@ impl Package {
     }
 }
 
-/// The list and index of the tool, point or contribution that `pointer` lies in.
+/// The list and index of the item that `pointer` lies in.
 fn list_item(pointer: &str) -> Option<(&'static str, usize)> {
-    [TOOLS, POINTS, CONTRIBUTIONS].into_iter().find_map(|list| {
+    LISTS.into_iter().find_map(|list| {
         let index = pointer.strip_prefix(list)?.strip_prefix('/')?.split('/').next()?;
         Some((list, index.parse().ok()?))
     })

@@ -1,5 +1,6 @@
 //! What actually runs a call, for each kind of plugin. Only the pipeline reaches these.
 
+mod declared;
 mod http;
 mod mcp;
 mod wasm;
@@ -26,6 +27,6 @@ pub(crate) async fn call_tool(launch: Launch, tool: &Tool, arguments: Value) -> 
 pub(crate) async fn request(launch: Launch, method: &str, params: Map<String, Value>) -> Result<Value, Failure> {
     match &launch.rights.plugin.package.manifest.runtime {
         Some(Runtime::Mcp(_)) => mcp::request(launch, method, params).await,
-        _ => Err(Failure::new(format!("{} does not answer {method}", launch.rights.plugin.id()))),
+        _ => declared::request(launch, method, params).await,
     }
 }

@@ -156,6 +156,7 @@ impl Reader {
                 .map_err(|cause| package.reject("/runtime/component", format!("cannot use {path:?}: {cause}"), help))
                 .ok()
         });
+        check_offers(&mut package, component.as_deref(), &files, &mut inputs);
         Loaded { package: Arc::new(package), component, files, inputs, parts }
     }
 
@@ -186,6 +187,22 @@ impl Reader {
             components.insert(digest, Arc::downgrade(&component));
             component
         }))
+    }
+}
+
+/// The files of resources and prompts count as inputs, so that subscribers hear of an edit.
+fn check_offers(package: &mut Package, component: Option<&Component>, files: &Files, inputs: &mut Inputs) {
+    for (pointer, path) in &package.offered_files {
+        let read = inputs.read(files, path, mortise_model::limits::SERVED_FILE_BYTES);
+        if let Err(cause) = read.and_then(|_| files.confirm(&Files::normalise(path)?)) {
+            let help = "give the path of a file inside the plugin's folder, relative to it";
+            package.problems.push(package.source.error(pointer, format!("cannot use {path:?}: {cause}"), help));
+        }
+    }
+    if package.computes_offers() && component.is_some_and(|component| !component.exports.offers) {
+        let message =
+            "a resource or prompt has no content, and the component does not export mortise:plugin/offers@0.1";
+        package.reject("/runtime/component", message, r#"rebuild the component, or give each a "text" or a "file""#);
     }
 }
 

@@ -1,5 +1,6 @@
 //! The host services of one call. Each asks the call's rights before it acts.
 
+mod client;
 mod contributions;
 mod nested;
 mod satellites;
@@ -19,11 +20,13 @@ pub(crate) struct CallServices {
     call: Launch,
     /// The approvals that this call has asked for and not used yet.
     tickets: Mutex<HashMap<String, Ticket>>,
+    /// Made on first use: most calls never turn to the client.
+    dialogue: Mutex<Option<Box<client::Dialogue>>>,
 }
 
 impl CallServices {
     pub fn new(call: Launch) -> Self {
-        Self { call, tickets: Mutex::default() }
+        Self { call, tickets: Mutex::default(), dialogue: Mutex::default() }
     }
 }
 

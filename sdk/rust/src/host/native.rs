@@ -28,7 +28,7 @@ pub fn lift<T>(result: Result<T>) -> Result<T> {
 
 pub fn report_panics() {}
 
-fn require_write(right: &str) -> Result<()> {
+pub(super) fn require_write(right: &str) -> Result<()> {
     if context::readonly() {
         return Err(Error::Denied(format!("denied: missing right `{right}`: this call is readonly")));
     }

@@ -14,7 +14,7 @@ pub mod bindings {
 
 use bindings::mortise::plugin::types;
 pub use bindings::mortise::plugin::{
-    context, contributions, log, memo, progress, satellites, settings, storage, throttle,
+    announce, client, context, contributions, log, memo, progress, satellites, settings, storage, throttle,
 };
 pub use wasip2;
 
