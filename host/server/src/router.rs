@@ -23,20 +23,14 @@ pub(crate) struct Shared {
     pub shutdown: CancellationToken,
     /// Held during an edit, so that nothing changes between the check of an ETag and the write.
     pub editing: tokio::sync::Mutex<()>,
-    pub in_flight: mcp::InFlight,
+    pub sessions: Arc<mcp::Sessions>,
 }
 
 /// Every HTTP route. Cancelling `shutdown` ends the streams that would otherwise stay open for ever.
 pub fn router(runtime: Runtime, access: Access, shutdown: CancellationToken) -> Router {
     let cors = cors(&access);
     let cross_site = !access.origins.is_empty();
-    let app = Arc::new(Shared {
-        runtime,
-        access,
-        shutdown,
-        editing: Default::default(),
-        in_flight: mcp::InFlight::default(),
-    });
+    let app = Arc::new(Shared { runtime, access, shutdown, editing: Default::default(), sessions: Arc::default() });
     let alive = get(async || Json(json!({ "status": "ok" })));
     // The layer costs time on every request, so `/mcp` has it only when some other site may call it.
     let mcp = if cross_site { mcp::routes().layer(cors.clone()) } else { mcp::routes() };

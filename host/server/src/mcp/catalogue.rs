@@ -2,16 +2,17 @@
 
 use std::sync::Arc;
 
-use futures_util::{Stream, stream};
 use mortise_runtime::{
-    Call, Runtime, Snapshot, UnknownTool,
-    model::{Caller, Effect, PluginId, Right, Tool},
+    Call, List, Runtime, Snapshot, UnknownTool, Unlisted,
+    model::{Caller, Effect, Plugin, PluginId, ProtocolError, Right, Tool, manifest},
 };
-use rmcp::model::{self as mcp, CacheScope, ListToolsResult, ToolAnnotations};
-use serde_json::json;
+use serde::Serialize;
+use serde_json::{Value, json, value::to_raw_value};
+
+use super::{Object, direct::Answer, names::Rewriter};
 
 /// Large, because some clients read only the first page.
-const PAGE_SIZE: usize = 1_000;
+pub(super) const PAGE_SIZE: usize = 1_000;
 
 #[derive(Clone)]
 pub(super) enum Scope {
@@ -30,6 +31,37 @@ pub(super) struct Catalogue {
     pub scope: Scope,
 }
 
+/// All that the lists depend on, at one moment.
+pub(super) struct View {
+    pub snapshot: Arc<Snapshot>,
+    pub unlisted: Arc<Unlisted>,
+}
+
+/// An item of `tools/list`.
+#[derive(PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Described<'a> {
+    pub name: &'a str,
+    title: &'a str,
+    pub description: &'a str,
+    pub input_schema: &'a Object,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    output_schema: Option<&'a Object>,
+    #[serde(rename = "_meta")]
+    meta: Object,
+    /// Its annotations, its icons, and whatever else an MCP server listed.
+    #[serde(flatten)]
+    rest: Object,
+}
+
+/// A cursor is the last canonical name sent, so a change between pages repeats or skips nothing.
+pub(super) fn check_cursor(cursor: Option<&str>) -> Result<&str, ProtocolError> {
+    match cursor {
+        Some(cursor) if !cursor.contains("__") => Err(ProtocolError::invalid_params("this is not a cursor of ours")),
+        cursor => Ok(cursor.unwrap_or_default()),
+    }
+}
+
 impl Catalogue {
     pub fn find(&self, name: &str) -> Result<Call, UnknownTool> {
         match &self.scope {
@@ -38,71 +70,100 @@ impl Catalogue {
         }
     }
 
+    /// The tool of this name, if it wants arguments repeated in headers.
+    pub fn mirroring_tool(&self, name: &str) -> Option<Arc<Tool>> {
+        let registry = &self.runtime.snapshot().registry;
+        let tool = match &self.scope {
+            Scope::All => registry.tool(name),
+            Scope::Plugin(id) => registry.tool(&format!("{id}__{name}")),
+            Scope::Compact => None,
+        };
+        tool.filter(|tool| tool.spec.mirrors_headers).cloned()
+    }
+
     pub fn is_compact(&self) -> bool {
         matches!(self.scope, Scope::Compact)
     }
 
+    pub fn view(&self) -> View {
+        View { snapshot: self.runtime.snapshot(), unlisted: self.runtime.bulletin().unlisted().borrow().clone() }
+    }
+
+    /// `None` where a plugin has the endpoint to itself, and so keeps its own names.
+    pub fn rewriter<'a>(&self, plugin: &'a Plugin) -> Option<Rewriter<'a>> {
+        (!matches!(self.scope, Scope::Plugin(_))).then_some(Rewriter(plugin))
+    }
+
+    pub fn includes(&self, plugin: &Plugin) -> bool {
+        self.caller.plugin.as_ref().is_none_or(|own| own == plugin.id())
+            && !matches!(&self.scope, Scope::Plugin(id) if id != plugin.id())
+    }
+
     pub fn shows(&self, tool: &Tool) -> bool {
-        tool.is_open_to(&self.caller) && !matches!(&self.scope, Scope::Plugin(id) if id != tool.plugin.id())
+        tool.is_open_to(&self.caller) && self.includes(&tool.plugin)
     }
 
-    fn shown<'a>(&'a self, tools: &'a [Arc<Tool>]) -> impl Iterator<Item = &'a Arc<Tool>> {
-        tools.iter().filter(|tool| self.shows(tool))
+    fn listed<'a>(&'a self, view: &'a View, after: &str) -> impl Iterator<Item = &'a Arc<Tool>> + use<'a> {
+        let tools = &view.snapshot.registry.tools;
+        let rest = &tools[tools.partition_point(|tool| tool.canonical_name.as_str() <= after)..];
+        rest.iter()
+            .filter(|tool| self.shows(tool) && !view.unlisted.contains(tool.plugin.id(), List::Tools, tool.name()))
     }
 
-    /// The cursor is the last canonical name sent, so a change between pages repeats or skips nothing.
-    pub fn page(&self, cursor: Option<&str>) -> ListToolsResult {
-        let tools = &self.runtime.snapshot().registry.tools;
-        let start = cursor.map_or(0, |cursor| tools.partition_point(|tool| tool.canonical_name.as_str() <= cursor));
-        let mut rest = self.shown(&tools[start..]);
+    pub fn tools(&self, cursor: Option<&str>, stateless: bool) -> Result<Answer, ProtocolError> {
+        let view = self.view();
+        let mut rest = self.listed(&view, check_cursor(cursor)?);
         let page: Vec<_> = rest.by_ref().take(PAGE_SIZE).collect();
-        let mut result = ListToolsResult::with_all_items(page.iter().map(|tool| self.describe(tool)).collect());
-        result.next_cursor = rest.next().and(page.last()).map(|last| last.canonical_name.clone());
-        // The list depends on the caller's token.
-        result.cache_scope = Some(CacheScope::Private);
-        result
+        let mut tools: Vec<_> = page.iter().map(|tool| self.describe(tool)).collect();
+        for tool in tools.iter_mut().filter(|_| !stateless) {
+            // Before 2026-07-28, structured content had to be an object.
+            tool.output_schema.take_if(|schema| schema.get("type").is_none_or(|kind| kind != "object"));
+        }
+        let next_cursor = rest.next().and(page.last()).map(|last| last.canonical_name.clone());
+        Ok(Answer::Tools { tools: to_raw_value(&tools).expect("tools are plain JSON"), next_cursor })
     }
 
-    pub fn describe(&self, tool: &Tool) -> mcp::Tool {
-        let (spec, readonly) = (&tool.spec, tool.effect == Effect::Readonly);
-        let name = match self.scope {
-            Scope::All | Scope::Compact => &tool.wire_name,
-            Scope::Plugin(_) => tool.name(),
-        };
-        let online = tool.plugin.asked.iter().any(|right| matches!(right, Right::Http(_) | Right::PrivateHttp(_)));
-        let mut meta = spec.declaration.meta.clone().unwrap_or_default();
+    pub fn describe<'a>(&self, tool: &'a Tool) -> Described<'a> {
+        let (spec, declared) = (&tool.spec, &tool.spec.declaration);
+        let mut meta = declared.meta.clone().unwrap_or_default();
         meta.insert("mortise/effect".into(), json!({ "kind": tool.effect, "guarantee": tool.guarantee() }));
+        let rewriter = self.rewriter(&tool.plugin).inspect(|rewriter| rewriter.meta(&mut meta));
 
-        let mut shown =
-            mcp::Tool::new(name.to_owned(), spec.declaration.description.clone(), spec.published_input.clone());
-        shown.title = Some(tool.title().into());
-        shown.output_schema = spec.published_output.clone();
-        shown.annotations = Some(
-            ToolAnnotations::new().read_only(readonly).destructive(!readonly).idempotent(readonly).open_world(online),
-        );
-        shown.meta = Some(meta.into());
-        shown
+        let mut rest = declared.upstream.clone();
+        rest.insert("annotations".into(), annotations(tool));
+        let icon = declared.icon.as_ref().filter(|icon| icon.starts_with("data:"));
+        rest.extend(icon.map(|icon| ("icons".into(), json!([{ "src": icon }]))));
+        let hinted_title = declared.upstream.get("annotations").and_then(|hints| hints["title"].as_str());
+        Described {
+            name: if rewriter.is_some() { &tool.wire_name } else { tool.name() },
+            title: declared.title.as_deref().or(hinted_title).unwrap_or(tool.name()),
+            description: &declared.description,
+            input_schema: &spec.published_input,
+            output_schema: spec.published_output.as_deref(),
+            meta,
+            rest,
+        }
     }
 
-    /// Yields after each change to the list, once it is in force. Changes in quick succession yield once.
-    pub fn changes(&self) -> impl Stream<Item = ()> + Send + use<> {
-        let changes = self.runtime.changes();
-        stream::unfold((self.clone(), changes, self.runtime.snapshot()), async |(this, mut changes, mut seen)| {
-            loop {
-                changes.changed().await.ok()?;
-                let before = std::mem::replace(&mut seen, this.runtime.snapshot());
-                if !this.is_compact() && !this.is_same(&before, &seen) {
-                    return Some(((), (this, changes, seen)));
-                }
-            }
-        })
-    }
-
-    fn is_same(&self, a: &Snapshot, b: &Snapshot) -> bool {
-        let [a, b] = [a, b].map(|snapshot| self.shown(&snapshot.registry.tools).collect::<Vec<_>>());
+    pub fn has_same_tools(&self, a: &View, b: &View) -> bool {
+        let [a, b] = [a, b].map(|view| self.listed(view, "").collect::<Vec<_>>());
         let same = |(a, b): (&&Arc<Tool>, &&Arc<Tool>)| {
-            (Arc::ptr_eq(&a.spec, &b.spec) && a.wire_name == b.wire_name) || self.describe(a) == self.describe(b)
+            (Arc::ptr_eq(&a.spec, &b.spec) && a.wire_name == b.wire_name && a.effect == b.effect)
+                || self.describe(a) == self.describe(b)
         };
         a.len() == b.len() && a.iter().zip(&b).all(same)
     }
+}
+
+/// An MCP server's own hints pass through, but `readOnlyHint` is always what this host holds the tool to.
+fn annotations(tool: &Tool) -> Value {
+    let readonly = tool.effect == Effect::Readonly;
+    if let Some(manifest::Runtime::Mcp(_)) = tool.plugin.package.manifest.runtime {
+        let hints = tool.spec.declaration.upstream.get("annotations").and_then(Value::as_object);
+        let mut hints = hints.cloned().unwrap_or_default();
+        hints.insert("readOnlyHint".into(), readonly.into());
+        return hints.into();
+    }
+    let online = tool.plugin.asked.iter().any(|right| matches!(right, Right::Http(_) | Right::PrivateHttp(_)));
+    json!({ "readOnlyHint": readonly, "destructiveHint": !readonly, "idempotentHint": readonly, "openWorldHint": online })
 }

@@ -1,74 +1,124 @@
-//! Hands an ordinary `tools/call` straight to the handler.
+//! Writes a reply straight to bytes, in the shape that its request's revision has.
 //!
-//! rmcp builds a whole service loop for each HTTP request, which costs more than the sandboxed call. This path only
-//! recognises a request that is plainly correct; anything else goes to rmcp, which alone decides on protocol errors.
+//! A tool's result and the list of tools are the replies that matter for speed, so neither becomes a JSON tree first.
 
-use std::borrow::Cow;
+use mortise_runtime::model::{Content, ProtocolError, ToolResult};
+use serde::Serialize;
+use serde_json::{Value, json, value::RawValue};
 
-use axum::http::{HeaderMap, HeaderValue};
-use rmcp::model::{JsonObject, ProtocolVersion, RequestId, RequestMetaObject, ServerJsonRpcMessage, ServerResult};
-use serde::Deserialize;
+use super::Object;
 
-use super::handler::Handler;
+const OLD_RESOURCE_NOT_FOUND: i32 = -32002;
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Request<'a> {
-    jsonrpc: &'a str,
-    id: RequestId,
-    method: &'a str,
-    #[serde(borrow)]
-    params: Params<'a>,
+/// A result, before the keys that depend on the revision.
+#[derive(Serialize)]
+#[serde(untagged, rename_all_fields = "camelCase")]
+pub(super) enum Answer {
+    Tool(ToolResult),
+    Tools {
+        tools: Box<RawValue>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        next_cursor: Option<String>,
+    },
+    Other(Object),
+    /// It has `inputRequests` or `requestState`.
+    InputRequired(Object),
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Params<'a> {
-    #[serde(borrow)]
-    name: Cow<'a, str>,
-    #[serde(default)]
-    arguments: JsonObject,
-    #[serde(default, rename = "_meta")]
-    meta: RequestMetaObject,
-}
-
-pub(super) async fn answer(handler: &Handler, headers: &HeaderMap, body: &str) -> Option<ServerJsonRpcMessage> {
-    let Request { jsonrpc: "2.0", id, method: "tools/call", params } = serde_json::from_str(body).ok()? else {
-        return None;
-    };
-    let modern = is_modern(headers, &params)?;
-    let call = handler.catalogue.find(&params.name).ok()?;
-    if params.meta.contains_key("progressToken") || call.tool().spec.mirrors_headers {
-        return None;
+impl Answer {
+    /// `result` must serialise as an object.
+    pub fn of(result: impl Serialize) -> Self {
+        let result = if let Value::Object(result) = json!(result) { result } else { Object::new() };
+        let is_question = result.get("resultType").is_some_and(|kind| kind == "input_required");
+        if is_question { Self::InputRequired(result) } else { Self::Other(result) }
     }
-    let mut result = match handler.run(call, &id, Some(params.arguments), Default::default()).await {
-        Ok(result) => ServerResult::CallToolResult(result),
-        Err(error) => return Some(ServerJsonRpcMessage::error(error, Some(id))),
-    };
-    if modern {
-        result.fill_missing_result_type();
-    } else {
-        result.strip_result_type_for_legacy_peer();
-        result.strip_non_object_output_for_legacy_peer();
-    }
-    Some(ServerJsonRpcMessage::response(result, id))
 }
 
-/// Whether the request is of the stateless revision, or `None` unless its headers and body clearly agree.
-fn is_modern(headers: &HeaderMap, params: &Params<'_>) -> Option<bool> {
-    const MODERN: ProtocolVersion = ProtocolVersion::V_2026_07_28;
-    let is = |name, value: &str| headers.get_all(name).iter().map(HeaderValue::as_bytes).eq([value.as_bytes()]);
-    let version = |version: &ProtocolVersion| is("mcp-protocol-version", version.as_str());
-    match params.meta.get("io.modelcontextprotocol/protocolVersion") {
-        None => {
-            let mut older = ProtocolVersion::KNOWN_VERSIONS.iter().filter(|known| known.as_str() < MODERN.as_str());
-            (!headers.contains_key("mcp-protocol-version") || older.any(version)).then_some(false)
+/// What a reply needs to know of its request.
+pub(super) struct Form {
+    pub id: Value,
+    pub stateless: bool,
+    cacheable: bool,
+}
+
+#[derive(Serialize)]
+struct Success<'a> {
+    jsonrpc: &'static str,
+    id: &'a Value,
+    result: Shaped,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Shaped {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    result_type: Option<&'static str>,
+    #[serde(flatten)]
+    answer: Answer,
+    #[serde(flatten)]
+    caching: Option<Caching>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Caching {
+    ttl_ms: u64,
+    cache_scope: &'static str,
+}
+
+impl Form {
+    pub fn of(request: &super::request::Request) -> Self {
+        let method = &request.method;
+        let cacheable = ["/list", "/read", "/discover", "skills/get"].iter().any(|end| method.ends_with(end));
+        Self { id: request.id.clone(), stateless: request.stateless, cacheable }
+    }
+
+    pub fn reply(&self, outcome: Result<Answer, ProtocolError>) -> String {
+        match outcome {
+            Ok(answer) => {
+                let success = Success { jsonrpc: "2.0", id: &self.id, result: self.shape(answer) };
+                serde_json::to_string(&success).expect("a result is plain JSON")
+            }
+            Err(mut error) => {
+                // The Skills extension has the newer code in every revision.
+                let uri = error.data.as_ref().and_then(|data| data["uri"].as_str());
+                let is_of_a_resource = self.cacheable && uri.is_some_and(|uri| !uri.starts_with("skill://"));
+                if !self.stateless && is_of_a_resource && error.code == ProtocolError::INVALID_PARAMS {
+                    error.code = OLD_RESOURCE_NOT_FOUND;
+                }
+                json!({ "jsonrpc": "2.0", "id": self.id, "error": error }).to_string()
+            }
         }
-        Some(declared) => (declared == MODERN.as_str()
-            && version(&MODERN)
-            && is("mcp-method", "tools/call")
-            && is("mcp-name", &params.name)
-            && params.meta.missing_required_keys(&MODERN).is_empty())
-        .then_some(true),
+    }
+
+    fn shape(&self, mut answer: Answer) -> Shaped {
+        let (complete, mut ttl_ms) = (!matches!(answer, Answer::InputRequired(_)), 0);
+        match &mut answer {
+            Answer::Other(result) | Answer::InputRequired(result) => {
+                let [ttl, ..] = ["ttlMs", "cacheScope", "resultType"].map(|key| result.shift_remove(key));
+                ttl_ms = ttl.and_then(|ttl| ttl.as_u64()).unwrap_or(0);
+            }
+            Answer::Tool(result) if !self.stateless => keep_only_object_data(result),
+            _ => {}
+        }
+        // Private, since what a caller sees depends on their token.
+        let caching = Caching { ttl_ms, cache_scope: "private" };
+        Shaped {
+            result_type: self.stateless.then_some(if complete { "complete" } else { "input_required" }),
+            caching: (self.stateless && self.cacheable && complete).then_some(caching),
+            answer,
+        }
+    }
+}
+
+/// Before 2026-07-28, structured content had to be an object. Any other value goes as text.
+fn keep_only_object_data(result: &mut ToolResult) {
+    let Some(value) = result.structured.take_if(|value| !value.is_object()) else { return };
+    let first = result.content.first().and_then(|content| match content {
+        Content::Text { text } => Some(text.as_str()),
+        Content::Block(block) => block["text"].as_str(),
+    });
+    if first.and_then(|text| serde_json::from_str::<Value>(text).ok()).as_ref() != Some(&value) {
+        result.content.insert(0, Content::Text { text: value.to_string() });
     }
 }

@@ -1,214 +1,180 @@
 //! What each MCP request means. Every transport ends up here.
 
-use std::pin::pin;
-
-use futures_util::StreamExt;
-use mortise_runtime::{
-    Call, Exchange, Notice,
-    model::{Content, HOST_VERSION, Reply, ToolResult},
-};
-use rmcp::{
-    ErrorData, RoleServer, ServerHandler,
-    model::{
-        CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, ErrorCode, GetSkillRequestParams,
-        GetSkillResult, Implementation, JsonObject, ListResourcesResult, ListSkillsResult, ListToolsResult,
-        PaginatedRequestParams, ProgressNotificationParam, ReadResourceDirectoryRequestParams,
-        ReadResourceRequestParams, ReadResourceResponse, RequestId, ServerCapabilities, ServerConfig,
-        SubscriptionFilter, Tool,
-    },
-    service::{NotificationContext, RequestContext, SubscriptionContext},
-};
+use mortise_runtime::model::{HOST_VERSION, ProtocolError};
+use rmcp::ErrorData;
+use serde::Serialize;
+use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 
 use super::{
+    Object,
     catalogue::{Catalogue, Scope},
-    compact::{self, Step},
-    in_flight::Session,
+    compact,
+    direct::Answer,
+    message::{METHOD_NOT_FOUND, Outbox, error},
+    offers::{PROMPTS, RESOURCES, TEMPLATES},
+    request::{LogLevel, REVISIONS, Request},
+    session::{Session, Wishes},
 };
 use crate::skills::{Library, with_library};
+
+const SKILL_SCHEME: &str = "skill://";
 
 #[derive(Clone)]
 pub(super) struct Handler {
     pub catalogue: Catalogue,
-    /// Set for an HTTP client of a handshake revision, whose cancellations arrive in requests of their own.
+    /// Set for a client whose messages refer to each other: on stdio, or after a handshake over HTTP.
     pub session: Option<Session>,
+    /// Ends whatever would wait for the client indefinitely.
     pub shutdown: CancellationToken,
 }
 
-impl Handler {
-    pub async fn run(
-        &self,
-        call: Call,
-        id: &RequestId,
-        arguments: Option<JsonObject>,
-        exchange: Exchange,
-    ) -> Result<CallToolResult, ErrorData> {
-        let running = call.exchange(arguments.unwrap_or_default().into(), exchange);
-        let cancelled = || Ok(Reply::Complete(ToolResult::error("cancelled")));
-        let reply = match &self.session {
-            None => running.await,
-            Some(session) => session.cancellable(id, running).await.unwrap_or_else(cancelled),
-        };
-        let Reply::Complete(result) = reply.map_err(|e| ErrorData::new(ErrorCode(e.code), e.message, e.data))? else {
-            return Err(ErrorData::internal_error("the tool needs more input", None));
-        };
-        let block = |content| match content {
-            Content::Text { text } => Ok(ContentBlock::text(text)),
-            Content::Block(block) => {
-                serde_json::from_value(block).map_err(|e| ErrorData::internal_error(e.to_string(), None))
-            }
-        };
-        let mut shown = CallToolResult::success(result.content.into_iter().map(block).collect::<Result<_, _>>()?);
-        (shown.structured_content, shown.is_error) = (result.structured, Some(result.is_error));
-        shown.meta = (!result.meta.is_empty()).then(|| result.meta.into());
-        Ok(shown)
-    }
+pub(super) fn from_rmcp(error: ErrorData) -> ProtocolError {
+    ProtocolError { code: error.code.0, message: error.message.into(), data: error.data }
+}
 
-    /// Skills are the only resources, and only the endpoint of the whole host has them.
-    async fn skills<T: Send + 'static>(
-        &self,
-        answer: impl FnOnce(&Library) -> Result<T, ErrorData> + Send + 'static,
-    ) -> Result<T, ErrorData> {
-        match self.catalogue.scope {
-            Scope::All => with_library(&self.catalogue.runtime, answer).await,
-            _ => Err(ErrorData::new(ErrorCode::METHOD_NOT_FOUND, "resources are served at /mcp", None)),
-        }
+impl Catalogue {
+    /// Only the endpoint of the whole host has skills, and only for those who may see all of it.
+    pub fn has_skills(&self) -> bool {
+        matches!(self.scope, Scope::All) && self.caller.plugin.is_none()
     }
 }
 
-impl ServerHandler for Handler {
-    fn get_info(&self) -> ServerConfig {
-        let tools = ServerCapabilities::builder().enable_tools();
-        let config = match self.catalogue.scope {
-            Scope::All => ServerConfig::new(
-                tools.enable_tool_list_changed().enable_resources().enable_skills_with_directory_read().build(),
-            ),
-            Scope::Plugin(_) => ServerConfig::new(tools.enable_tool_list_changed().build()),
-            Scope::Compact => ServerConfig::new(tools.build()).with_instructions(compact::INSTRUCTIONS),
-        };
-        config.with_server_info(Implementation::new("mortise", HOST_VERSION))
+impl Handler {
+    pub async fn answer(&self, request: Request, outbox: &Outbox) -> Result<Answer, ProtocolError> {
+        tracing::debug!("{:?} from {:?}", request.method, self.catalogue.caller.user);
+        if request.method == "tools/call" {
+            return self.pass_to_plugin(request, outbox).await;
+        }
+        // Boxed, so that their large futures do not weigh on every tool call.
+        Box::pin(self.answer_other(request, outbox)).await
     }
 
-    fn get_tool(&self, name: &str) -> Option<Tool> {
+    pub fn notified(&self, method: &str, params: &Object) {
+        if let ("notifications/cancelled", Some(session), Some(id)) = (method, &self.session, params.get("requestId")) {
+            session.cancel(id);
+        }
+    }
+
+    async fn pass_to_plugin(&self, request: Request, outbox: &Outbox) -> Result<Answer, ProtocolError> {
+        if request.stateless { self.relay(request, outbox).await } else { self.bridge(request, outbox).await }
+    }
+
+    async fn answer_other(&self, request: Request, outbox: &Outbox) -> Result<Answer, ProtocolError> {
+        let (catalogue, cursor) = (&self.catalogue, request.optional_text("cursor")?);
+        let unknown = || Err(error(METHOD_NOT_FOUND, format!("this endpoint has no method {:?}", request.method)));
+        let owned_cursor = cursor.map(String::from);
+        let uri = || request.text("uri").map(String::from);
+        let result = match (request.method.as_str(), request.stateless) {
+            ("server/discover", _) => {
+                let meta = json!({ "io.modelcontextprotocol/serverInfo": identity() });
+                self.introduction(json!({ "supportedVersions": REVISIONS, "_meta": meta }))
+            }
+            ("initialize", false) => {
+                let (asked, known) = (request.text("protocolVersion")?, &REVISIONS[1..]);
+                let revision = if known.contains(&asked) { asked } else { known[0] };
+                self.introduction(json!({ "protocolVersion": revision, "serverInfo": identity() }))
+            }
+            ("ping", false) => json!({}),
+            ("subscriptions/listen", true) => return self.listen(&request, outbox).await,
+            ("tools/list", _) if catalogue.is_compact() => json!({ "tools": *compact::TOOLS }),
+            ("tools/list", stateless) => return catalogue.tools(cursor, stateless),
+            _ if catalogue.is_compact() => return unknown(),
+
+            ("prompts/list", _) => catalogue.offers(&PROMPTS, cursor)?,
+            ("resources/list", _) => self.resources(owned_cursor).await?,
+            ("resources/templates/list", _) => catalogue.offers(&TEMPLATES, cursor)?,
+            ("resources/read", _) if catalogue.has_skills() && uri()?.starts_with(SKILL_SCHEME) => {
+                let uri = uri()?;
+                match self.skills(move |library| library.read_resource(&uri)).await {
+                    // An MCP plugin may have resources of that scheme too.
+                    Err(error) if error.code == ProtocolError::INVALID_PARAMS => {
+                        return self.pass_to_plugin(request, outbox).await;
+                    }
+                    outcome => outcome?,
+                }
+            }
+            ("resources/read" | "prompts/get" | "completion/complete", _) => {
+                return self.pass_to_plugin(request, outbox).await;
+            }
+            ("logging/setLevel", false) => {
+                let level = LogLevel::read(request.params.get("level").unwrap_or_default())?;
+                self.wish(|wishes| {
+                    wishes.log_level = Some(level);
+                    Ok(())
+                })?
+            }
+            ("resources/subscribe", false) => self.wish(|wishes| wishes.subscribe(&uri()?))?,
+            ("resources/unsubscribe", false) => self.wish(|wishes| uri().map(|uri| wishes.unsubscribe(&uri)))?,
+            _ if !catalogue.has_skills() => return unknown(),
+
+            ("skills/list", _) => self.skills(move |library| library.list_skills(owned_cursor.as_deref())).await?,
+            ("skills/get", _) => {
+                let uri = uri()?;
+                self.skills(move |library| library.get_skill(&uri)).await?
+            }
+            ("resources/directory/read", _) => {
+                let uri = uri()?;
+                self.skills(move |library| library.read_directory(&uri)).await?
+            }
+            _ => return unknown(),
+        };
+        Ok(Answer::of(result))
+    }
+
+    /// Adds what both `initialize` and `server/discover` say.
+    fn introduction(&self, mut result: Value) -> Value {
         if self.catalogue.is_compact() {
-            return compact::TOOLS.iter().find(|tool| tool.name == name).cloned();
+            (result["capabilities"], result["instructions"]) = (json!({ "tools": {} }), compact::INSTRUCTIONS.into());
+            return result;
         }
-        self.catalogue.find(name).ok().map(|call| self.catalogue.describe(call.tool()))
-    }
-
-    async fn list_tools(
-        &self,
-        request: Option<PaginatedRequestParams>,
-        _: RequestContext<RoleServer>,
-    ) -> Result<ListToolsResult, ErrorData> {
-        match request.and_then(|request| request.cursor).as_deref() {
-            Some(cursor) if !cursor.contains("__") => {
-                Err(ErrorData::invalid_params("this is not a cursor of ours", None))
-            }
-            _ if self.catalogue.is_compact() => Ok(ListToolsResult::with_all_items(compact::TOOLS.to_vec())),
-            cursor => Ok(self.catalogue.page(cursor)),
-        }
-    }
-
-    async fn call_tool(
-        &self,
-        request: CallToolRequestParams,
-        context: RequestContext<RoleServer>,
-    ) -> Result<CallToolResponse, ErrorData> {
-        let unknown = |error: mortise_runtime::UnknownTool| ErrorData::invalid_params(error.to_string(), None);
-        let (call, arguments) = if self.catalogue.is_compact() {
-            match compact::step(&self.catalogue, &request.name, request.arguments).await? {
-                Step::Answer(result) => return Ok(result.into()),
-                Step::Call(call, arguments) => (*call, arguments),
-            }
-        } else {
-            (self.catalogue.find(&request.name).map_err(unknown)?, request.arguments)
-        };
-        let (notices, reports) = tokio::sync::mpsc::channel(64);
-        let mut progress = context.meta.get_progress_token().map(|token| (token, reports));
-        let exchange = Exchange { notices: Some(notices), ..Exchange::default() };
-        let forward_progress = async {
-            while let Some((token, reports)) = &mut progress
-                && let Some(Notice::Progress(report)) = reports.recv().await
-            {
-                let mut notice = ProgressNotificationParam::new(token.clone(), report.done);
-                (notice.total, notice.message) = (report.total, report.message);
-                // A client that has gone is noticed through the cancellation below.
-                let _ = context.peer.notify_progress(notice).await;
-            }
-        };
-        let both = async { tokio::join!(self.run(call, &context.id, arguments, exchange), forward_progress).0 };
-        let result = context.ct.run_until_cancelled(both).await;
-        result.ok_or_else(|| ErrorData::internal_error("cancelled", None))?.map(Into::into)
-    }
-
-    async fn list_skills(
-        &self,
-        request: Option<PaginatedRequestParams>,
-        _: RequestContext<RoleServer>,
-    ) -> Result<ListSkillsResult, ErrorData> {
-        self.skills(|library| library.list_skills(request.and_then(|request| request.cursor).as_deref())).await
-    }
-
-    async fn get_skill(
-        &self,
-        request: GetSkillRequestParams,
-        _: RequestContext<RoleServer>,
-    ) -> Result<GetSkillResult, ErrorData> {
-        self.skills(move |library| library.get_skill(&request.uri)).await
-    }
-
-    async fn list_resources(
-        &self,
-        request: Option<PaginatedRequestParams>,
-        _: RequestContext<RoleServer>,
-    ) -> Result<ListResourcesResult, ErrorData> {
-        self.skills(|library| library.list_resources(request.and_then(|request| request.cursor).as_deref())).await
-    }
-
-    async fn read_resource(
-        &self,
-        request: ReadResourceRequestParams,
-        _: RequestContext<RoleServer>,
-    ) -> Result<ReadResourceResponse, ErrorData> {
-        self.skills(move |library| library.read_resource(&request.uri)).await.map(Into::into)
-    }
-
-    async fn read_resource_directory(
-        &self,
-        request: ReadResourceDirectoryRequestParams,
-        _: RequestContext<RoleServer>,
-    ) -> Result<ListResourcesResult, ErrorData> {
-        self.skills(move |library| library.read_directory(&request.uri)).await
-    }
-
-    fn accepted_subscription_filter(&self, requested: &SubscriptionFilter) -> Option<SubscriptionFilter> {
-        // rmcp narrows it to the capabilities above.
-        Some(requested.clone())
-    }
-
-    async fn listen(&self, context: SubscriptionContext) -> Result<(), ErrorData> {
-        let forward = async {
-            let mut changes = pin!(self.catalogue.changes());
-            while changes.next().await.is_some() {
-                // The sink refuses what the client did not subscribe to.
-                let _ = context.sink().notify_tool_list_changed().await;
-            }
-        };
-        tokio::select! {
-            () = forward => {}
-            () = context.cancelled() => {}
-            () = self.shutdown.cancelled() => {}
-        }
-        Ok(())
-    }
-
-    // Only stdio gets here. Over HTTP, such a client opens a stream for its notices.
-    async fn on_initialized(&self, context: NotificationContext<RoleServer>) {
-        let changes = self.catalogue.changes();
-        tokio::spawn(async move {
-            let mut changes = pin!(changes);
-            while changes.next().await.is_some() && context.peer.notify_tool_list_changed().await.is_ok() {}
+        // A plugin may gain any of these by a reload, so all are declared from the start.
+        result["capabilities"] = json!({
+            "tools": { "listChanged": true },
+            "prompts": { "listChanged": true },
+            "resources": { "listChanged": true, "subscribe": true },
+            "completions": {},
+            "logging": {},
         });
+        if self.catalogue.has_skills() {
+            result["capabilities"]["extensions"] =
+                json!({ "io.modelcontextprotocol/skills": { "directoryRead": true } });
+        }
+        result
     }
+
+    fn wish(&self, change: impl FnOnce(&mut Wishes) -> Result<(), ProtocolError>) -> Result<Value, ProtocolError> {
+        let needed = || ProtocolError::invalid_params("this needs the Mcp-Session-Id from the reply to initialize");
+        let mut outcome = Ok(());
+        self.session.as_ref().ok_or_else(needed)?.wishes().send_modify(|wishes| outcome = change(wishes));
+        outcome.map(|()| json!({}))
+    }
+
+    /// The plugins' resources, and after them the skills.
+    async fn resources(&self, cursor: Option<String>) -> Result<Value, ProtocolError> {
+        let has_skills = self.catalogue.has_skills();
+        if has_skills && cursor.as_ref().is_some_and(|cursor| cursor.starts_with(SKILL_SCHEME)) {
+            return self.skills(move |library| library.list_resources(cursor.as_deref())).await;
+        }
+        let mut page = self.catalogue.offers(&RESOURCES, cursor.as_deref())?;
+        if !has_skills || page.get("nextCursor").is_some() {
+            return Ok(page);
+        }
+        let mut last = self.skills(|library| library.list_resources(None)).await?;
+        if let (Value::Array(skills), Value::Array(own)) = (&mut last["resources"], page["resources"].take()) {
+            skills.splice(..0, own);
+        }
+        Ok(last)
+    }
+
+    async fn skills<T: Serialize + Send + 'static>(
+        &self,
+        answer: impl FnOnce(&Library) -> Result<T, ErrorData> + Send + 'static,
+    ) -> Result<Value, ProtocolError> {
+        with_library(&self.catalogue.runtime, answer).await.map(|result| json!(result)).map_err(from_rmcp)
+    }
+}
+
+fn identity() -> Value {
+    json!({ "name": "mortise", "version": HOST_VERSION })
 }

@@ -1,37 +1,39 @@
-//! Streamable HTTP. Every request is stateless; this adds what the handshake revisions need on top of that.
+//! Streamable HTTP. A reply is plain JSON, unless something has to be sent ahead of it.
 
-use std::{convert::Infallible, sync::Arc};
+use std::convert::Infallible;
 
 use axum::{
-    Json, Router,
-    body::Body,
+    Router,
     extract::{Path, Request, State},
-    http::{HeaderValue, Method, StatusCode, header, request::Parts},
+    http::{HeaderMap, HeaderValue, Method, StatusCode, header},
     response::{
         IntoResponse, Response, Sse,
         sse::{Event, KeepAlive},
     },
     routing::any,
 };
-use futures_util::{StreamExt, stream};
-use mortise_runtime::{model::Caller, random_key};
-use rmcp::{
-    model::{ProtocolVersion, RequestId},
-    transport::streamable_http_server::{
-        StreamableHttpServerConfig, StreamableHttpService, session::never::NeverSessionManager,
-    },
-};
-use serde::Deserialize;
+use futures_util::{FutureExt, StreamExt, stream};
+use mortise_runtime::model::{Caller, ProtocolError};
+use tokio::sync::mpsc;
+use tokio_util::task::AbortOnDropHandle;
 
 use super::{
     catalogue::{Catalogue, Scope},
-    direct,
+    direct::Form,
     handler::Handler,
-    in_flight::Session,
+    headers,
+    message::{
+        CANCELLED, HEADER_MISMATCH, INVALID_REQUEST, METHOD_NOT_FOUND, Message, Outbox, Refusal, UNSUPPORTED_VERSION,
+        error,
+    },
+    request::{self, STATELESS},
+    session::Session,
 };
 use crate::{body, problem::Problem, router::App};
 
 const SESSION_ID: &str = "mcp-session-id";
+const SESSION_ID_BYTES: usize = 4 << 10;
+const QUEUED_MESSAGES: usize = 16;
 
 pub(crate) fn routes() -> Router<App> {
     Router::new()
@@ -62,74 +64,109 @@ async fn one_plugin(State(app): State<App>, Path(id): Path<String>, request: Req
 
 async fn serve(app: &App, caller: Caller, scope: Scope, request: Request) -> Result<Response, Problem> {
     let (head, body) = request.into_parts();
-    let session = head.headers.get(SESSION_ID).cloned();
+    let session = head.headers.get(SESSION_ID).filter(|id| id.len() <= SESSION_ID_BYTES);
+    // A copy, since the original would keep the connection's whole buffer alive.
+    let session = session.and_then(|id| HeaderValue::from_bytes(id.as_bytes()).ok());
     let handler = Handler {
-        session: session.map(|id| Session { in_flight: app.in_flight.clone(), user: caller.user.clone(), id }),
+        session: session.map(|id| Session { all: app.sessions.clone(), key: (caller.user.clone(), id) }),
         catalogue: Catalogue { runtime: app.runtime.clone(), caller, scope },
         shutdown: app.shutdown.clone(),
     };
     let version = head.headers.get("mcp-protocol-version").map(HeaderValue::as_bytes);
-    let handshakes = version.is_none_or(|version| version < ProtocolVersion::V_2026_07_28.as_str().as_bytes());
-    match head.method {
-        Method::POST => post(handler, head, body).await,
-        Method::GET if handshakes => Ok(notices(&handler)),
-        Method::DELETE if handshakes => Ok(StatusCode::NO_CONTENT.into_response()),
-        _ => Ok((StatusCode::METHOD_NOT_ALLOWED, [(header::ALLOW, "POST")]).into_response()),
-    }
+    let handshakes = version.is_none_or(|version| version < STATELESS.as_bytes());
+    Ok(match head.method {
+        Method::POST => {
+            let bytes = body::read(body, app.runtime.limits().request_bytes).await?;
+            let outcome = post(handler, &head.headers, &body::text(&bytes)?).await;
+            outcome.unwrap_or_else(|refusal| json(StatusCode::BAD_REQUEST, refusal.to_json()))
+        }
+        Method::GET if handshakes => {
+            let ((sender, messages), news) = (mpsc::channel(QUEUED_MESSAGES), handler.all_news());
+            // Some clients do not see the headers until a first byte follows them.
+            events(Event::default().comment(""), messages, async move { news.send(&Outbox::new(sender)).await })
+        }
+        Method::DELETE if handshakes => {
+            handler.session.inspect(Session::forget);
+            StatusCode::NO_CONTENT.into_response()
+        }
+        _ => (StatusCode::METHOD_NOT_ALLOWED, [(header::ALLOW, "POST")]).into_response(),
+    })
 }
 
-/// The stream on which a client of a handshake revision hears of changes.
-fn notices(handler: &Handler) -> Response {
-    let changed = |()| Event::default().data(r#"{"jsonrpc":"2.0","method":"notifications/tools/list_changed"}"#);
-    // Some clients do not see the headers until a first byte follows them.
-    let events = stream::iter([Event::default().comment("")]).chain(handler.catalogue.changes().map(changed));
-    let events = events.map(Ok::<_, Infallible>).take_until(handler.shutdown.clone().cancelled_owned());
-    Sse::new(events).keep_alive(KeepAlive::default()).into_response()
+// Accept and Content-Type are not checked: a bare curl sends neither, and the Origin check has turned pages away.
+async fn post(handler: Handler, headers: &HeaderMap, text: &str) -> Result<Response, Refusal> {
+    match Message::parse(text.as_bytes())? {
+        Message::Notification { method, params } => handler.notified(&method, &params),
+        Message::Response { id, outcome } => {
+            if !handler.session.is_some_and(|session| session.answer(&id, outcome)) {
+                return Err(Refusal::new(&id, error(INVALID_REQUEST, "this session has no open question of that id")));
+            }
+        }
+        Message::Request { id, method, params } => {
+            let mismatch = |id: &_, cause| Refusal::new(id, error(HEADER_MISMATCH, cause));
+            let revision = headers::revision(headers, &params).map_err(|cause| mismatch(&id, cause))?;
+            let request = request::Request::read(id, method, params, revision)?;
+            if request.stateless {
+                headers::check(headers, &request, &handler.catalogue).map_err(|cause| mismatch(&request.id, cause))?;
+            }
+            let opens = request.method == "initialize" && !request.stateless;
+            let session = opens.then(|| Session::new_id(handler.catalogue.runtime.vault(), &request.params));
+            let mut response = respond(handler, request).await;
+            if let Some(id) = session {
+                response.headers_mut().insert(SESSION_ID, id);
+            }
+            return Ok(response);
+        }
+    }
+    Ok(StatusCode::ACCEPTED.into_response())
 }
 
-/// The two messages that concern a session.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Envelope {
-    method: String,
-    params: Cancellation,
+/// Runs the request in this task. Only one that sends something ahead of its reply gets a stream and a task of its own.
+async fn respond(handler: Handler, request: request::Request) -> Response {
+    let (sender, mut messages) = mpsc::channel(QUEUED_MESSAGES);
+    let work = async move {
+        let (form, outbox) = (Form::of(&request), Outbox::new(sender));
+        let answer = std::pin::pin!(handler.answer(request, &outbox));
+        let outcome = match &handler.session {
+            None => answer.await,
+            Some(session) => {
+                session.cancellable(&form.id, answer).await.unwrap_or_else(|| Err(error(CANCELLED, "cancelled")))
+            }
+        };
+        let status = match outcome.as_ref().err().filter(|_| form.stateless).map(|error| error.code) {
+            Some(METHOD_NOT_FOUND) => StatusCode::NOT_FOUND,
+            Some(ProtocolError::MISSING_CAPABILITY | HEADER_MISMATCH | UNSUPPORTED_VERSION) => StatusCode::BAD_REQUEST,
+            _ => StatusCode::OK,
+        };
+        let reply = form.reply(outcome);
+        if !outbox.is_used() {
+            return Some(json(status, reply));
+        }
+        outbox.send(reply).await;
+        None
+    };
+    // Fused, because it may have ended by the time that it is handed to the stream.
+    let mut work = Box::pin(work.fuse());
+    let first = tokio::select! {
+        biased;
+        Some(response) = &mut work => return response,
+        first = messages.recv() => first.expect("the work either replies or sends"),
+    };
+    events(Event::default().data(first), messages, work.map(drop))
 }
 
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Cancellation {
-    request_id: Option<RequestId>,
+/// The stream ends when `work` drops its sender, and `work` ends when the client drops the stream.
+fn events(first: Event, mut rest: mpsc::Receiver<String>, work: impl Future<Output = ()> + Send + 'static) -> Response {
+    // In a task, so that its deadlines hold even while the client reads nothing.
+    let work = AbortOnDropHandle::new(tokio::spawn(work));
+    let rest = stream::poll_fn(move |context| {
+        let _keeps = &work;
+        rest.poll_recv(context)
+    });
+    let events = stream::iter([first]).chain(rest.map(|message| Event::default().data(message)));
+    Sse::new(events.map(Ok::<_, Infallible>)).keep_alive(KeepAlive::default()).into_response()
 }
 
-async fn post(handler: Handler, mut head: Parts, body: Body) -> Result<Response, Problem> {
-    let bytes = body::read(body, handler.catalogue.runtime.limits().request_bytes).await?;
-    let text = body::text(&bytes)?;
-    if !handler.catalogue.is_compact()
-        && let Some(reply) = direct::answer(&handler, &head.headers, &text).await
-    {
-        return Ok(Json(reply).into_response());
-    }
-
-    let envelope: Envelope = serde_json::from_str(&text).unwrap_or_default();
-    if let ("notifications/cancelled", Some(session), Some(request)) =
-        (envelope.method.as_str(), &handler.session, &envelope.params.request_id)
-    {
-        session.cancel(request);
-    }
-
-    // A bare curl sends neither header. They are no defence here: the Origin check has already turned pages away.
-    head.headers.insert(header::ACCEPT, HeaderValue::from_static("application/json, text/event-stream"));
-    head.headers.insert(header::CONTENT_TYPE, HeaderValue::from_static("application/json"));
-    let config = StreamableHttpServerConfig::default()
-        .with_legacy_session_mode(false)
-        .with_json_response(true)
-        .with_max_request_body_bytes(text.len())
-        .disable_allowed_hosts();
-    let service =
-        StreamableHttpService::new(move || Ok(handler.clone()), Arc::new(NeverSessionManager::default()), config);
-    let mut response = Box::pin(service.handle(Request::from_parts(head, Body::from(text.into_owned())))).await;
-    if envelope.method == "initialize" && response.status().is_success() {
-        response.headers_mut().insert(SESSION_ID, random_key().parse().expect("hexadecimal is a header value"));
-    }
-    Ok(response.into_response())
+fn json(status: StatusCode, body: String) -> Response {
+    (status, [(header::CONTENT_TYPE, HeaderValue::from_static("application/json"))], body).into_response()
 }

@@ -1,13 +1,26 @@
-//! MCP, for the 2026-07-28 revision and the handshake revisions before it.
+//! MCP. Everything is written once, in the stateless form of 2026-07-28, and bridged for the revisions before it.
+//!
+//! Messages stay plain JSON from end to end, so that whatever a plugin says reaches the client. rmcp's server cannot
+//! do that: its handlers return typed results, and without sessions it takes no answers from clients.
 
+mod bridge;
 mod catalogue;
+mod changes;
 mod compact;
 mod direct;
 mod handler;
+mod headers;
 mod http;
-mod in_flight;
+mod message;
+mod names;
+mod offers;
+mod relay;
+mod request;
+mod session;
 mod stdio;
 
 pub(crate) use http::routes;
-pub(crate) use in_flight::InFlight;
+pub(crate) use session::Sessions;
 pub use stdio::serve_stdio;
+
+type Object = serde_json::Map<String, serde_json::Value>;
