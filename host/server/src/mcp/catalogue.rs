@@ -1,6 +1,6 @@
 //! The host's tools as one MCP endpoint shows them.
 
-use std::sync::Arc;
+use std::{borrow::Cow, sync::Arc};
 
 use mortise_runtime::{
     Call, List, Runtime, Snapshot, UnknownTool, Unlisted,
@@ -63,22 +63,39 @@ pub(super) fn check_cursor(cursor: Option<&str>) -> Result<&str, ProtocolError> 
 }
 
 impl Catalogue {
+    fn registered_name<'a>(&self, name: &'a str) -> Cow<'a, str> {
+        if let Scope::Plugin(id) = &self.scope { format!("{id}__{name}").into() } else { name.into() }
+    }
+
     pub fn find(&self, name: &str) -> Result<Call, UnknownTool> {
-        match &self.scope {
-            Scope::All | Scope::Compact => self.runtime.prepare(&self.caller, name),
-            Scope::Plugin(id) => self.runtime.prepare(&self.caller, &format!("{id}__{name}")),
+        self.runtime.prepare(&self.caller, &self.registered_name(name))
+    }
+
+    /// Like [`Self::find`], but it waits for a server that is still connecting.
+    pub async fn await_tool(&self, name: &str) -> Result<Call, UnknownTool> {
+        if let Ok(call) = self.find(name) {
+            return Ok(call);
+        }
+        Box::pin(self.runtime.await_tool(&self.registered_name(name))).await;
+        self.find(name)
+    }
+
+    /// Some clients list only once, so servers that have just been started get a moment to be in that list.
+    pub async fn await_listings(&self) {
+        let is_local =
+            |id: &PluginId| self.runtime.plugin(id.as_str()).is_ok_and(|p| self.runtime.health(&p).is_none());
+        if !matches!(&self.scope, Scope::Plugin(id) if is_local(id)) {
+            self.runtime.await_listings().await;
         }
     }
 
     /// The tool of this name, if it wants arguments repeated in headers.
     pub fn mirroring_tool(&self, name: &str) -> Option<Arc<Tool>> {
         let registry = &self.runtime.snapshot().registry;
-        let tool = match &self.scope {
-            Scope::All => registry.tool(name),
-            Scope::Plugin(id) => registry.tool(&format!("{id}__{name}")),
-            Scope::Compact => None,
-        };
-        tool.filter(|tool| tool.spec.mirrors_headers).cloned()
+        registry
+            .tool(&self.registered_name(name))
+            .filter(|tool| tool.spec.mirrors_headers && !self.is_compact())
+            .cloned()
     }
 
     pub fn is_compact(&self) -> bool {

@@ -1,9 +1,9 @@
 //! Tells a client of changes to the lists, and to the resources that it has subscribed to.
 
-use std::sync::Arc;
+use std::{collections::HashMap, sync::Arc};
 
 use mortise_runtime::{
-    List, Unlisted,
+    List, ResourceWatch, Unlisted,
     model::{PluginId, ProtocolError},
 };
 use serde::{Deserialize, Serialize};
@@ -87,7 +87,9 @@ impl News {
     /// Sends each change once it is in force, until the host shuts down. Changes in quick succession go as one.
     pub async fn send(mut self, outbox: &Outbox) {
         let (catalogue, mut wished) = (&self.handler.catalogue, self.wishes.subscribe());
+        let mut watches = HashMap::new();
         loop {
+            catalogue.keep_watching(&mut watches, &wished.borrow());
             let update = tokio::select! {
                 () = self.handler.shutdown.cancelled() => return,
                 _ = self.snapshots.changed() => None,
@@ -121,6 +123,18 @@ impl News {
 }
 
 impl Catalogue {
+    /// An MCP plugin's server announces updates only to the resources that it is asked about.
+    fn keep_watching(&self, watches: &mut HashMap<String, ResourceWatch>, wishes: &Wishes) {
+        watches.retain(|uri, _| wishes.uris.contains(uri));
+        for uri in &wishes.uris {
+            if !watches.contains_key(uri)
+                && let Ok((plugin, own)) = self.route_uri(uri)
+            {
+                watches.insert(uri.clone(), self.runtime.watch_resource(plugin.id(), &own));
+            }
+        }
+    }
+
     fn notice(&self, list: List, a: &View, b: &View) -> Option<&'static str> {
         if Arc::ptr_eq(&a.snapshot, &b.snapshot) && Arc::ptr_eq(&a.unlisted, &b.unlisted) {
             return None;

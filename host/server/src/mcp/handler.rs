@@ -65,6 +65,9 @@ impl Handler {
         let unknown = || Err(error(METHOD_NOT_FOUND, format!("this endpoint has no method {:?}", request.method)));
         let owned_cursor = cursor.map(String::from);
         let uri = || request.text("uri").map(String::from);
+        if request.method.ends_with("/list") && !catalogue.is_compact() {
+            catalogue.await_listings().await;
+        }
         let result = match (request.method.as_str(), request.stateless) {
             ("server/discover", _) => {
                 let meta = json!({ "io.modelcontextprotocol/serverInfo": identity() });

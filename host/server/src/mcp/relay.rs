@@ -67,12 +67,13 @@ impl Handler {
     ) -> Result<Answer, ProtocolError> {
         let (arguments, name) = (take_object(&mut request.params, "arguments")?, request.text("name")?);
         let (call, arguments) = if self.catalogue.is_compact() {
+            Box::pin(self.catalogue.await_listings()).await;
             match Box::pin(compact::step(&self.catalogue, name, arguments)).await.map_err(from_rmcp)? {
                 Step::Answer(result) => return Ok(Answer::of(result)),
                 Step::Call(call, arguments) => (*call, arguments),
             }
         } else {
-            (self.catalogue.find(name).map_err(ProtocolError::invalid_params)?, arguments)
+            (self.catalogue.await_tool(name).await.map_err(ProtocolError::invalid_params)?, arguments)
         };
         let tool = call.tool().clone();
         let subject = Subject { plugin: tool.plugin.id(), method: "tools/call", name: tool.name() };

@@ -49,6 +49,7 @@ impl Connection {
         let client_secret = server.oauth.0.get("clientSecret");
         let log = Arc::new(ServerLog {
             plugin: plugin.id().clone(),
+            reconciler: upstreams.reconciler.clone(),
             activity: snapshot.activity[plugin.id()].clone(),
             scrubber: Scrubber::new(variables.chain(client_secret).flat_map(|value| Secret::parts(value))),
         });
@@ -143,6 +144,7 @@ impl Connection {
 /// Takes what a server says outside any call.
 pub(super) struct ServerLog {
     plugin: PluginId,
+    reconciler: Weak<Reconciler>,
     activity: Arc<Activity>,
     /// For the secrets that the egress client does not know of.
     scrubber: Scrubber,
@@ -167,6 +169,8 @@ impl Observer for ServerLog {
     }
 
     fn resource_updated(&self, uri: &str) {
-        self.push(Level::Debug, format!("{uri} was updated"));
+        if let Some(reconciler) = self.reconciler.upgrade() {
+            reconciler.bulletin.resource_updated(&self.plugin, uri);
+        }
     }
 }
