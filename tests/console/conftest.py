@@ -1,6 +1,7 @@
 import shutil
 
 import pytest
+from agent.conftest import code_cache, compiled_data, model, plugins, provider_kind, start  # noqa: F401
 from harness.host import TOKEN
 from harness.mock_server import MockServer, Reply
 from playwright.sync_api import expect, sync_playwright

@@ -1,9 +1,35 @@
-import { Paper } from "@mantine/core";
-import { useEffect, useState } from "react";
+import { Paper, useComputedColorScheme } from "@mantine/core";
+import { useEffect, useRef, useState } from "react";
 import { api, body } from "../../api/client";
 import { Loading } from "../../components/Loaded";
 import { Problem } from "../../components/Problem";
+import { useLanguage } from "../../i18n";
 import { nameOf, type Plugin } from "../plugin";
+
+function Frame({ title, url }: { title: string; url: string }) {
+  const theme = useComputedColorScheme("light", { getInitialValueInEffect: false });
+  const address = `${url}&theme=${theme}&lang=${useLanguage()}`;
+  const [first] = useState(address);
+  const frame = useRef<HTMLIFrameElement>(null);
+  const shown = useRef(address);
+  useEffect(() => {
+    // Only the fragment differs, so the page keeps its draft; and unlike `src`, this adds nothing to the history.
+    if (shown.current !== address) frame.current?.contentWindow?.location.replace(address);
+    shown.current = address;
+  }, [address]);
+  return (
+    <Paper
+      component="iframe"
+      ref={frame}
+      withBorder
+      title={title}
+      src={first}
+      sandbox="allow-scripts allow-forms allow-modals allow-popups allow-downloads"
+      w="100%"
+      h="70dvh"
+    />
+  );
+}
 
 /** The plugin's own front page, with a token that reaches that plugin alone. */
 export function OwnPage({ plugin }: { plugin: Plugin }) {
@@ -18,15 +44,5 @@ export function OwnPage({ plugin }: { plugin: Plugin }) {
     );
   }, [id]);
   if (!url) return error ? <Problem error={error} /> : <Loading />;
-  return (
-    <Paper
-      component="iframe"
-      withBorder
-      title={nameOf(plugin)}
-      src={url}
-      sandbox="allow-scripts allow-forms allow-modals allow-popups allow-downloads"
-      w="100%"
-      h="70dvh"
-    />
-  );
+  return <Frame title={nameOf(plugin)} url={url} />;
 }

@@ -1,0 +1,118 @@
+import { Box, Button, Drawer, Text } from "@mantine/core";
+import { useDisclosure, useMediaQuery } from "@mantine/hooks";
+import { useQuery } from "@tanstack/react-query";
+import { Cpu, History as HistoryIcon, Plus } from "lucide-react";
+import { useMemo, useState, type ReactNode } from "react";
+import { Link, useLocation, useParams } from "wouter";
+import { Empty } from "../components/Empty";
+import { Loaded, Loading } from "../components/Loaded";
+import { useWords } from "../components/messages";
+import { PageHeader } from "../components/PageHeader";
+import { session } from "../session/session";
+import { readConversation, useAgent } from "./agent";
+import { AgentUnavailable } from "./AgentUnavailable";
+import classes from "./chat.module.css";
+import { fromHistory } from "./entries";
+import { History } from "./History";
+import { useMessages } from "./messages";
+import { ModelDialog } from "./ModelDialog";
+import { Thread } from "./Thread";
+
+/** `crypto.randomUUID` is missing from pages that are served over plain HTTP. */
+function newId(): string {
+  return crypto.getRandomValues(new BigUint64Array(2)).join("-");
+}
+
+function Conversation({ id, stored, blocker }: { id: string; stored: boolean; blocker: ReactNode }) {
+  const [, navigate] = useLocation();
+  // A new conversation gets its address with its first message, and is not read back then.
+  const [resumed] = useState(stored);
+  const earlier = useQuery({
+    queryKey: ["conversation", id],
+    queryFn: async () => fromHistory(await readConversation(id)),
+    enabled: resumed,
+    staleTime: "static",
+    gcTime: 0,
+  });
+  if (resumed && !earlier.data) return <Loaded query={earlier}>{() => null}</Loaded>;
+  return (
+    <Thread
+      id={id}
+      earlier={earlier.data ?? []}
+      blocker={blocker}
+      onSend={() => navigate(`/chat/${id}`, { replace: true })}
+    />
+  );
+}
+
+export function ChatPage() {
+  const [t, words] = [useMessages(), useWords()];
+  const administrator = session.useValue()?.administrator;
+  const { id: stored } = useParams<{ id?: string }>();
+  const id = useMemo(() => stored ?? newId(), [stored]);
+  const status = useAgent<{ configured: boolean; model?: string }>("status");
+  const wide = useMediaQuery("(min-width: 70em)", true, { getInitialValueInEffect: false });
+  const [historyOpen, history] = useDisclosure();
+  const [choosing, modelDialog] = useDisclosure();
+
+  if (!status.data) {
+    return (
+      <>
+        <PageHeader title={t.chat} />
+        {status.error ? <AgentUnavailable error={status.error} onRetry={() => void status.refetch()} /> : <Loading />}
+      </>
+    );
+  }
+  const blocker = !status.data.configured && (
+    <Empty icon={Cpu} title={t.noModel} hint={administrator ? t.noModelHint : t.askAdministrator}>
+      {administrator && <Button onClick={modelDialog.open}>{t.setUpModel}</Button>}
+    </Empty>
+  );
+  const list = <History current={id} onPick={history.close} />;
+  return (
+    <div className={classes.page}>
+      <PageHeader title={t.chat} description={status.data.model}>
+        {administrator && !blocker && (
+          <Button variant="default" leftSection={<Cpu size={16} />} px="sm" onClick={modelDialog.open}>
+            {t.model}
+          </Button>
+        )}
+        {!wide && (
+          <Button variant="default" leftSection={<HistoryIcon size={16} />} px="sm" onClick={history.open}>
+            {t.history}
+          </Button>
+        )}
+        {stored && (
+          <Button component={Link} href="/chat" leftSection={<Plus size={16} />} px="sm">
+            {t.newChat}
+          </Button>
+        )}
+      </PageHeader>
+      <div className={classes.panes}>
+        <div className={classes.thread}>
+          <Conversation key={id} id={id} stored={stored !== undefined} blocker={blocker} />
+        </div>
+        {wide ? (
+          <Box className={classes.history}>
+            <Text size="sm" fw={600} p="xs" pt={0}>
+              {t.history}
+            </Text>
+            {list}
+          </Box>
+        ) : (
+          <Drawer
+            opened={historyOpen}
+            onClose={history.close}
+            title={t.history}
+            position="right"
+            size="xs"
+            closeButtonProps={{ "aria-label": words.close }}
+          >
+            {list}
+          </Drawer>
+        )}
+      </div>
+      {choosing && <ModelDialog onClose={modelDialog.close} />}
+    </div>
+  );
+}

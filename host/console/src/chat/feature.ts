@@ -1,0 +1,11 @@
+import { MessagesSquare } from "lucide-react";
+import type { Feature } from "../features";
+import { ChatPage } from "./ChatPage";
+import { useMessages } from "./messages";
+
+const link = { href: "/chat", icon: MessagesSquare, useLabel: () => useMessages().chat };
+
+export default {
+  order: 5,
+  pages: [{ path: "/chat/:id?", Component: ChatPage, link, forUsers: true }],
+} satisfies Feature;
