@@ -1,6 +1,7 @@
 """A plugin's rights, settings, problems and activity, and the picture of contribution points."""
 
-from harness.plugins import EXAMPLES, failure, value, write_plugin
+from clients.messages import PEEK
+from harness.plugins import EXAMPLES, PROBE, failure, value, write_plugin
 from playwright.sync_api import expect
 
 from .rooms import SECRET, button, field, sent_by
@@ -56,6 +57,16 @@ def test_a_plugins_own_page_is_framed(serve, console, tmp_path):
     (folder / "public/index.html").write_text("<h1>Its own page</h1>")
     page = console(serve("--plugins", folder), "/plugins/test.site/page")
     expect(page.frame_locator("iframe").get_by_role("heading")).to_have_text("Its own page")
+
+
+def test_the_log_is_shown_by_level(serve, console):
+    host = serve("--plugins", PROBE)
+    value(host.call(PEEK, {"steps": [{"do": "log", "message": "<b>started</b>", "times": 1}]}))
+    page = console(host, "/plugins/test.probe/activity")
+    log = page.get_by_role("region", name="Log")
+    expect(log).to_contain_text("<b>started</b>")
+    log.get_by_label("Level").select_option("error")
+    expect(log).to_contain_text("Nothing has been logged")
 
 
 def test_points_show_who_contributes_and_what_is_refused_or_dormant(serve, console, tmp_path):

@@ -89,6 +89,24 @@ def test_keeping_replacing_and_clearing_a_secret_are_distinct(serve, console, se
     assert key_after("Clear") is None
 
 
+def test_dialogs_work_by_keyboard(serve, console, service):
+    host = serve()
+    add_rooms(host, service.url)
+    page = console(host)
+    menu, dialog = button(page, "Actions for Rooms"), page.get_by_role("dialog", name="Edit plugin")
+    menu.press("Enter")
+    page.get_by_role("menuitem", name="Edit").press("Enter")
+    expect(field(dialog, "Name")).to_be_focused()
+    page.keyboard.press("Shift+Tab")
+    page.keyboard.press("Enter")
+    expect(button(page, "puzzle")).to_be_focused()
+    page.keyboard.press("Escape")
+    expect(button(dialog, "Choose an icon")).to_be_focused()
+    page.keyboard.press("Escape")
+    expect(dialog).to_have_count(0)
+    expect(menu).to_be_focused()
+
+
 def test_an_edit_does_not_overwrite_someone_elses(serve, console, service):
     host = serve()
     add_rooms(host, service.url)

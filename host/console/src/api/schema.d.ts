@@ -92,6 +92,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/plugins/{id}/authorize": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Start an OAuth sign-in to an MCP server */
+        post: operations["authorize"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/plugins/{id}/logs": {
         parameters: {
             query?: never;
@@ -615,6 +632,12 @@ export interface components {
             meanMs: number;
             /** Format: double */
             maxMs: number;
+        };
+        SignIn: {
+            /** @description The page to open in a browser, within ten minutes. */
+            url: string;
+            /** @description Where the browser is sent afterwards. A client registered by hand must allow it. */
+            redirectUri: string;
         };
         Log: {
             /** @description The most recent lines, oldest first. */
@@ -1296,6 +1319,39 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Stats"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    authorize: {
+        parameters: {
+            query?: {
+                origin?: components["schemas"]["Origin"] | null;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SignIn"];
                 };
             };
             /** @description A refusal or a failure */

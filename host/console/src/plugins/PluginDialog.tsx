@@ -1,4 +1,4 @@
-import { Checkbox, Group, Input, NumberInput, SegmentedControl, Textarea, TextInput } from "@mantine/core";
+import { Checkbox, Group, Input, NumberInput, SegmentedControl, TagsInput, Textarea, TextInput } from "@mantine/core";
 import { notifications } from "@mantine/notifications";
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
@@ -54,6 +54,7 @@ export function PluginDialog({ plugin, onClose }: { plugin?: Plugin; onClose: ()
   const lists = {
     headers: { label: t.headers, addLabel: t.addHeader, description: t.headersHint },
     query: { label: t.query, addLabel: t.addQuery },
+    oauth: { label: t.oauth, addLabel: t.addOauth, description: t.oauthHint },
     env: { label: t.env, addLabel: t.addEnv },
   };
   const isHttp = draft.connection === "http";
@@ -119,6 +120,15 @@ export function PluginDialog({ plugin, onClose }: { plugin?: Plugin; onClose: ()
             label={t.privateNetwork}
             checked={draft.privateNetwork}
             onChange={(event) => update({ privateNetwork: event.currentTarget.checked })}
+          />
+          <TagsInput
+            mt="md"
+            label={t.otherOrigins}
+            description={t.otherOriginsHint}
+            value={draft.otherOrigins}
+            onChange={(origins) =>
+              update({ otherOrigins: [...new Set(origins.map((origin) => originOf(origin) ?? origin))] })
+            }
           />
         </div>
       )}

@@ -14,22 +14,28 @@ export interface Draft {
   sortOrder: number | string;
   url: string;
   privateNetwork: boolean;
+  /** Origins besides its own that it may reach. */
+  otherOrigins: string[];
   command: string;
   args: string;
   headers: Entry[];
   query: Entry[];
+  oauth: Entry[];
   env: Entry[];
 }
 
 /** The lists of entries that each kind of connection has. */
-export const ENTRY_LISTS = { http: ["headers", "query"], mcp: ["headers"], stdio: ["env"] } as const;
+export const ENTRY_LISTS = { http: ["headers", "query"], mcp: ["headers", "oauth"], stdio: ["env"] } as const;
 
 export function originOf(url: string): string | undefined {
   return /^https?:\/\//i.test(url.trim()) && URL.canParse(url) ? new URL(url).origin : undefined;
 }
 
-function privateOrigins(plugin?: Plugin): string[] {
-  return plugin?.rights.asked.flatMap((right) => /^privateHttp:(.*)/.exec(right)?.[1] ?? []) ?? [];
+function furtherOrigins(plugin: Plugin | undefined, kind: "http:" | "privateHttp:"): string[] {
+  const origins = plugin?.rights.asked
+    .filter((right) => right.startsWith(kind))
+    .map((right) => right.slice(kind.length));
+  return origins?.filter((origin) => origin !== originOf(plugin?.url ?? "")) ?? [];
 }
 
 export function draftOf(plugin?: Plugin): Draft {
@@ -41,11 +47,13 @@ export function draftOf(plugin?: Plugin): Draft {
     icon: plugin?.icon ?? null,
     sortOrder: plugin?.sortOrder ?? 0,
     url,
-    privateNetwork: privateOrigins(plugin).includes(originOf(url) ?? ""),
+    privateNetwork: plugin?.rights.asked.includes(`privateHttp:${originOf(url) ?? ""}`) ?? false,
+    otherOrigins: furtherOrigins(plugin, "http:"),
     command: plugin?.command ?? "",
     args: plugin?.args.join("\n") ?? "",
     headers: storedEntries(plugin?.secrets.headers, plugin?.headers),
     query: storedEntries(plugin?.secrets.query),
+    oauth: storedEntries(plugin?.secrets.oauth),
     env: storedEntries(plugin?.secrets.env),
   };
 }
@@ -69,13 +77,13 @@ function fieldsOf(draft: Draft, otherPrivateOrigins: string[]): Schema["PluginFi
     sortOrder: Number(sortOrder) || 0,
     ...(connection === "stdio"
       ? { command: command.trim(), args: args.split("\n").filter(Boolean) }
-      : { url: url.trim(), permissions: { privateHttp } }),
+      : { url: url.trim(), permissions: { http: draft.otherOrigins, privateHttp } }),
     ...Object.fromEntries(ENTRY_LISTS[connection].map((list) => [list, entriesPatch(draft[list])])),
   };
 }
 
 /** Everything for a new plugin, and only what differs for an existing one. */
 export function requestOf(draft: Draft, plugin?: Plugin): Schema["PluginFields"] {
-  const others = privateOrigins(plugin).filter((origin) => origin !== originOf(plugin?.url ?? ""));
+  const others = furtherOrigins(plugin, "privateHttp:");
   return changes(plugin ? fieldsOf(draftOf(plugin), others) : {}, fieldsOf(draft, others));
 }

@@ -2,6 +2,8 @@ import { useQuery } from "@tanstack/react-query";
 import { api, body, type Schema } from "../api/client";
 import { REFRESH_MS } from "../lists/usePaged";
 
+const CONNECTING_REFRESH_MS = 1_000;
+
 export type Plugin = Schema["Plugin"];
 
 export const nameOf = (plugin: Plugin) => plugin.name || plugin.id || (plugin.location.split(/[\\/]/).at(-1) ?? "");
@@ -16,7 +18,7 @@ export function usePlugin(id: string) {
   return useQuery({
     queryKey: ["plugin", id],
     queryFn: () => body(api.GET("/api/v1/plugins/{id}", { params: { path: { id } } })),
-    refetchInterval: REFRESH_MS,
+    refetchInterval: ({ state }) => (state.data?.health?.state === "connecting" ? CONNECTING_REFRESH_MS : REFRESH_MS),
   });
 }
 

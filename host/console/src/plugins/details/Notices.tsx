@@ -1,6 +1,7 @@
 import { Alert, Button, Group, Stack, Text } from "@mantine/core";
 import { CircleAlert, ShieldAlert, Unplug } from "lucide-react";
 import type { Plugin } from "../plugin";
+import { Authorize } from "./Authorize";
 import { useMessages } from "./messages";
 
 /** What keeps a plugin from working, above whichever tab is open. */
@@ -41,7 +42,10 @@ export function Notices({ plugin, onReview }: { plugin: Plugin; onReview?: () =>
       )}
       {!unapproved && health && "reason" in health && (
         <Alert color={health.state === "failing" ? "red" : "orange"} icon={<Unplug size={18} />}>
-          {health.reason}
+          <Group justify="space-between" align="flex-start">
+            {health.reason}
+            {health.state === "needsAuthorization" && <Authorize plugin={plugin} />}
+          </Group>
         </Alert>
       )}
     </Stack>
