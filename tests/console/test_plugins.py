@@ -84,6 +84,11 @@ def test_keeping_replacing_and_clearing_a_secret_are_distinct(serve, console, se
         host.call("rooms__get_room", {"id": 7})
         return service.requests[-1].headers["X-Api-Key"]
 
+    dialog = choose(page, "Rooms", "Edit")
+    field(dialog, "Base URL").fill("https://rooms.example")
+    expect(dialog.get_by_role("alert")).to_contain_text("will be sent to this new address")
+    button(dialog, "Cancel").click()
+
     assert key_after("Clear", "Keep") == SECRET
     assert key_after("Replace", typed="another-key") == "another-key"
     assert key_after("Clear") is None

@@ -31,6 +31,7 @@ def test_a_tool_with_nested_inputs_is_built_and_tried(serve, console, service):
     button(page, "Create").click()
     expect(page.get_by_role("alert")).to_have_text("Fill in the marked fields.")
     fill_row(page, "1", "id", "Integer")
+    expect(page.get_by_role("checkbox", name="Required 1")).to_be_checked()
     fill_row(page, "2", "guest", "Object")
     button(page, "Add a field 2").click()
     fill_row(page, "2.1", "badge", "Integer")

@@ -34,7 +34,7 @@ export function SecretInput({ name, isSet, value, error, onChange }: Props) {
         <PasswordInput
           flex={1}
           aria-label={name}
-          placeholder={isSet ? t.newValue : undefined}
+          placeholder={isSet ? t.newValue : t.value}
           autoComplete="new-password"
           autoFocus={isSet}
           value={value ?? ""}

@@ -77,7 +77,12 @@ export function ImportDialog({ onClose }: { onClose: () => void }) {
           </Text>
           <OperationPicker operations={preview.tools} chosen={chosen} onChange={setChosen} />
           {preview.skipped.length > 0 && (
-            <Spoiler maxHeight={0} showLabel={t.skipped(preview.skipped.length)} hideLabel={words.close} fz="sm">
+            <Spoiler
+              maxHeight={0}
+              showLabel={t.skipped(preview.skipped.length)}
+              hideLabel={words.close}
+              styles={{ control: { fontSize: "var(--mantine-font-size-sm)" } }}
+            >
               <List size="sm">
                 {preview.skipped.map(({ operation, reason }) => (
                   <List.Item key={operation}>

@@ -1,4 +1,14 @@
-import { Checkbox, Group, Input, NumberInput, SegmentedControl, TagsInput, Textarea, TextInput } from "@mantine/core";
+import {
+  Alert,
+  Checkbox,
+  Group,
+  Input,
+  NumberInput,
+  SegmentedControl,
+  TagsInput,
+  Textarea,
+  TextInput,
+} from "@mantine/core";
 import { notifications } from "@mantine/notifications";
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
@@ -9,7 +19,7 @@ import { isEmpty } from "../forms/changes";
 import { EntryRows } from "../forms/EntryRows";
 import { FormDialog } from "../forms/FormDialog";
 import { IconPicker } from "../forms/IconPicker";
-import { draftOf, ENTRY_LISTS, isComplete, originOf, requestOf, type Draft } from "./draft";
+import { draftOf, ENTRY_LISTS, isComplete, movesSecrets, originOf, requestOf, type Draft } from "./draft";
 import { useMessages } from "./messages";
 import { unchanged, type Plugin } from "./plugin";
 
@@ -114,21 +124,17 @@ export function PluginDialog({ plugin, onClose }: { plugin?: Plugin; onClose: ()
             {...required("url")}
             error={checked && !originOf(draft.url) && t.badUrl}
           />
+          {movesSecrets(draft, plugin) && (
+            <Alert color="orange" p="xs" mt="xs">
+              {t.movesSecrets}
+            </Alert>
+          )}
           <Checkbox
             mt="xs"
             size="xs"
             label={t.privateNetwork}
             checked={draft.privateNetwork}
             onChange={(event) => update({ privateNetwork: event.currentTarget.checked })}
-          />
-          <TagsInput
-            mt="md"
-            label={t.otherOrigins}
-            description={t.otherOriginsHint}
-            value={draft.otherOrigins}
-            onChange={(origins) =>
-              update({ otherOrigins: [...new Set(origins.map((origin) => originOf(origin) ?? origin))] })
-            }
           />
         </div>
       )}
@@ -141,6 +147,16 @@ export function PluginDialog({ plugin, onClose }: { plugin?: Plugin; onClose: ()
           onChange={(entries) => update({ [list]: entries })}
         />
       ))}
+      {draft.connection !== "stdio" && (
+        <TagsInput
+          label={t.otherOrigins}
+          description={t.otherOriginsHint}
+          value={draft.otherOrigins}
+          onChange={(origins) =>
+            update({ otherOrigins: [...new Set(origins.map((origin) => originOf(origin) ?? origin))] })
+          }
+        />
+      )}
     </FormDialog>
   );
 }

@@ -66,6 +66,13 @@ export function isComplete(draft: Draft): boolean {
   return !!(draft.name.trim() && draft.description.trim() && address) && !faulty;
 }
 
+/** Whether a secret that was stored for one origin would now go to another. */
+export function movesSecrets(draft: Draft, plugin?: Plugin): boolean {
+  const isKept = (entry: Entry) => entry.stored?.secret && entry.edit === undefined;
+  const origin = originOf(draft.url);
+  return !!origin && origin !== originOf(plugin?.url ?? "") && [...draft.headers, ...draft.query].some(isKept);
+}
+
 function fieldsOf(draft: Draft, otherPrivateOrigins: string[]): Schema["PluginFields"] {
   const { connection, name, description, icon, sortOrder, url, privateNetwork, command, args } = draft;
   const privateHttp = [...otherPrivateOrigins, ...(privateNetwork ? [originOf(url) ?? ""] : [])];

@@ -49,7 +49,7 @@ interface Column {
   width?: number | string;
   /** Whether the column means anything for this line. */
   applies?: (line: Line) => boolean;
-  show: (row: Row) => ReactNode;
+  show: (row: Row, line: Line) => ReactNode;
   edit: (line: Line, label: string) => ReactNode;
 }
 
@@ -57,16 +57,20 @@ interface Props {
   side: "input" | "output";
   /** Whether the rows are parts of an HTTP exchange, and so have a place and a switch. */
   http: boolean;
+  /** The tool's path. The inputs that it names are required whatever their rows say. */
+  path: string;
   rows: Row[];
   showFaults: boolean;
   /** Without it, the table is read-only. */
   onChange?: (rows: Row[]) => void;
 }
 
-function useColumns({ side, http, showFaults }: Props): Column[] {
+function useColumns({ side, http, path, showFaults }: Props): Column[] {
   const t = useMessages();
   const words = useWords();
   const isInput = side === "input";
+  const fillsPath = ({ row, depth }: Line) =>
+    depth === 0 && (row.injectMethod ?? "Path") === "Path" && path.includes(`{${row.wireName ?? row.name}}`);
   const tick = (on = false) => on && <Check size={16} role="img" aria-label="✓" />;
   const text = (key: "name" | "description"): Pick<Column, "title" | "edit"> => ({
     title: words[key],
@@ -128,13 +132,14 @@ function useColumns({ side, http, showFaults }: Props): Column[] {
       title: t.isRequired,
       width: 70,
       applies: ({ isElement }) => !isElement,
-      show: (row) => tick(row.required),
-      edit: ({ row, update }, label) => (
+      show: (row, line) => tick(row.required || fillsPath(line)),
+      edit: (line, label) => (
         <Checkbox
           size="xs"
           aria-label={label}
-          checked={row.required ?? false}
-          onChange={(event) => update({ ...row, required: event.currentTarget.checked })}
+          disabled={fillsPath(line)}
+          checked={fillsPath(line) || (line.row.required ?? false)}
+          onChange={(event) => line.update({ ...line.row, required: event.currentTarget.checked })}
         />
       ),
     },
@@ -204,7 +209,7 @@ export function RowTable(props: Props) {
   const t = useMessages();
   const columns = useColumns(props);
   const cell = (line: Line, { applies, edit, show, title }: Column) =>
-    applies?.(line) !== false && (onChange ? edit(line, `${title} ${line.number}`) : show(line.row));
+    applies?.(line) !== false && (onChange ? edit(line, `${title} ${line.number}`) : show(line.row, line));
   const indented = ({ depth }: Line, content: ReactNode) => (
     <Group gap={4} wrap="nowrap" pl={Math.max(0, Math.min(depth, 6) - 1) * 14}>
       {depth > 0 && <CornerDownRight size={14} className={classes.branch} />}

@@ -73,6 +73,7 @@ export function ToolEditor({ plugin, tool }: { plugin: Plugin; tool?: Tool }) {
     <RowTable
       side={side}
       http={http}
+      path={draft.path}
       rows={draft[key]}
       showFaults={checked && key in fields}
       onChange={editable ? (rows) => update({ [key]: rows }) : undefined}
