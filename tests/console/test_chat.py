@@ -10,6 +10,8 @@ from harness.mock_server import MockServer
 from harness.plugins import EXAMPLES, value
 from playwright.sync_api import expect
 
+from .stalling import stalling
+
 NOTES = ("--plugins", EXAMPLES / "notes", "--grant", "example.notes")
 
 
@@ -123,15 +125,8 @@ def outside():
 
 def test_text_streams_stops_retries_and_never_becomes_html(start, model, console, outside):
     release = threading.Event()
-
-    def stall(events):
-        for event in events:
-            yield event
-            if b"Begun" in event:
-                release.wait(120)
-
     hostile = f"<b id=raw>bold</b> ![chart]({outside.url}/leak) [run](javascript:alert(1))\n\n| a |\n|---|\n| 1 |"
-    model.script(Say("Begun and finished", deliver=stall), model.error(403, "No credit left"), Say(hostile))
+    model.script(stalling(release), model.error(403, "No credit left"), Say(hostile))
     page = console(start().host, "/chat")
     say(page, "Go")
     expect(answers(page)).to_have_text("Begun")

@@ -9,6 +9,8 @@ from harness.host import REPO
 from harness.plugins import write_plugin
 from playwright.sync_api import expect
 
+from .stalling import stalling
+
 PLUGIN = "mortise.formula-tips"
 FIRST = "{Unit Price} * {Quantity}"
 
@@ -95,14 +97,7 @@ def test_the_compiled_package_aborts_disposes_and_reports_refusals(serve, compil
     assert "limited to acme.page" in page.evaluate(foreign)
 
     release = threading.Event()
-
-    def stall(events):
-        for event in events:
-            yield event
-            if b"Begun" in event:
-                release.wait(120)
-
-    model.script(Say("Begun and finished", deliver=stall))
+    model.script(stalling(release))
     page.evaluate("""() => {
         window.panel = sdk.mountMicroPanel(document.body, { pluginId: "acme.page", quickChips: ["Go"], onApply() {} });
     }""")
