@@ -69,6 +69,8 @@ pub struct ServeOptions {
     /// Accept requests from web pages of this origin (repeatable)
     #[arg(long, value_name = "ORIGIN")]
     pub allow_origin: Vec<Origin>,
+    #[command(flatten)]
+    pub apps: Box<crate::apps::AppOptions>,
 }
 
 #[derive(Args)]

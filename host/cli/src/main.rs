@@ -1,5 +1,6 @@
 //! The `mortise` command.
 
+mod apps;
 mod arguments;
 mod build;
 mod call;

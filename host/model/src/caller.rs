@@ -1,6 +1,9 @@
 use std::sync::Arc;
 
-use crate::{Digest, Effect, InvalidValue, PluginId};
+use crate::{
+    Digest, Effect, InvalidValue, PluginId,
+    apps::{Audience, OpenFile},
+};
 
 /// The verified identity behind a request.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -14,6 +17,9 @@ pub struct Caller {
     pub plugin: Option<PluginId>,
     /// The stored token that they presented.
     pub token: Option<Digest>,
+    pub audience: Audience,
+    /// The file of the view that is calling.
+    pub file: Option<Arc<OpenFile>>,
 }
 
 impl Caller {
@@ -24,7 +30,15 @@ impl Caller {
 
     /// Someone who may call tools but not manage the host.
     pub fn user(name: &str) -> Self {
-        Self { user: name.into(), administrator: false, ceiling: Effect::Write, plugin: None, token: None }
+        Self {
+            user: name.into(),
+            administrator: false,
+            ceiling: Effect::Write,
+            plugin: None,
+            token: None,
+            audience: Audience::Model,
+            file: None,
+        }
     }
 
     /// Plugins put a user's name in storage keys, before a slash.

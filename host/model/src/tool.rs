@@ -4,6 +4,7 @@ use serde_json::{Map, Value, json};
 
 use crate::{
     Caller, Denial, Diagnostic, Digest, Effect, Plugin, PluginId, PointId, Schema, Source,
+    apps::{Audience, Binding},
     manifest::ToolDeclaration,
     schema::{plain_object, with_object_properties},
 };
@@ -14,6 +15,7 @@ pub struct ToolSpec {
     pub declaration: ToolDeclaration,
     /// Where the declaration stands in the manifest.
     pub(crate) pointer: String,
+    pub binding: Binding,
     pub input: Schema,
     pub output: Option<Schema>,
     /// The input schema as clients and models see it.
@@ -61,6 +63,7 @@ impl ToolSpec {
         let mirrors_headers = serde_json::to_string(input_schema).is_ok_and(|json| json.contains("x-mcp-header"));
         Some(Arc::new(Self {
             mirrors_headers,
+            binding: Binding::read(declaration.meta.as_ref()),
             pointer,
             input,
             output,
@@ -118,7 +121,9 @@ impl Tool {
     }
 
     pub fn is_open_to(&self, caller: &Caller) -> bool {
-        self.effect <= caller.ceiling && caller.plugin.as_ref().is_none_or(|own| own == self.plugin.id())
+        self.effect <= caller.ceiling
+            && self.spec.binding.is_visible_to(caller.audience)
+            && caller.plugin.as_ref().is_none_or(|own| own == self.plugin.id())
     }
 
     /// Like [`Self::is_open_to`], with the reason.
@@ -127,6 +132,10 @@ impl Tool {
             _ if self.is_open_to(caller) => return Ok(()),
             Some(own) if own != self.plugin.id() => {
                 (format!("plugin:{}", self.plugin.id()), format!("the token is limited to {own}"))
+            }
+            _ if !self.spec.binding.is_visible_to(caller.audience) => {
+                let (key, who) = if caller.audience == Audience::App { ("app", "views") } else { ("model", "models") };
+                (format!("visibility:{key}"), format!("{} is not open to {who}", self.wire_name))
             }
             _ => (
                 "write".into(),

@@ -2,7 +2,9 @@
 
 use std::{sync::Arc, time::Instant};
 
-use mortise_model::{Caller, Content, Denial, Effect, Plugin, ProtocolError, Reply, Rights, Tool, ToolResult};
+use mortise_model::{
+    Caller, Content, Denial, Effect, Plugin, ProtocolError, Reply, Rights, Tool, ToolResult, apps::vouch_for_path,
+};
 use serde_json::{Map, Value};
 
 use crate::{
@@ -45,7 +47,7 @@ impl Runtime {
         plugin: &Plugin,
         method: &str,
         params: Map<String, Value>,
-        exchange: Exchange,
+        mut exchange: Exchange,
     ) -> Result<Value, ProtocolError> {
         let (snapshot, id) = (self.snapshot(), plugin.id());
         let plugin = snapshot.registry.plugin(id.as_str()).filter(|plugin| plugin.is_active()).cloned();
@@ -54,6 +56,7 @@ impl Runtime {
             let denial = Denial { right: format!("plugin:{id}"), reason: format!("the token is limited to {own}") };
             return Err(ProtocolError::invalid_params(denial));
         }
+        vouch_for_path(&mut exchange.meta, None);
         let (runtime, caller, rights) = (self.clone(), caller.clone(), Rights { plugin, effect: Effect::Readonly });
         let launch = Launch { runtime, snapshot, rights, caller, lane: Lane::TOOL, source: method.into(), exchange };
         backends::request(launch, method, params).await.map_err(|failure| match failure {
@@ -103,12 +106,13 @@ impl Call {
         self.validate(arguments).ok().and_then(|()| backends::preview(&self.tool, arguments))
     }
 
-    async fn execute(self, arguments: Value, exchange: Exchange) -> Result<Reply, ProtocolError> {
+    async fn execute(self, arguments: Value, mut exchange: Exchange) -> Result<Reply, ProtocolError> {
         let allowed = self.tool.admits(&self.caller).map_err(|denial| denial.to_string());
         if let Err(refusal) = allowed.and_then(|()| self.validate(&arguments)) {
             return Ok(Reply::Complete(ToolResult::error(refusal)));
         }
         let Self { runtime, snapshot, tool, caller, lane } = self;
+        vouch_for_path(&mut exchange.meta, caller.file.as_deref());
         let rights = Rights { plugin: tool.plugin.clone(), effect: tool.effect };
         let launch = Launch { runtime, snapshot, rights, caller, lane, source: tool.name().into(), exchange };
         match backends::call_tool(launch, &tool, arguments).await {

@@ -20,6 +20,7 @@ const INTERFACE: &str = "wasi:filesystem/types@0.2.12";
 const OPEN_HANDLES: usize = 128;
 
 pub(crate) fn mount(wasi: &mut WasiCtxBuilder, call: &Call) {
+    mount_open_file(wasi, call);
     let rights = &call.rights;
     for folder in rights.plugin.package.manifest.permissions.folders.iter().filter(|f| rights.read_folder(f).is_ok()) {
         let writable = folder.write && rights.write_folder(folder).is_ok();
@@ -36,6 +37,17 @@ pub(crate) fn mount(wasi: &mut WasiCtxBuilder, call: &Call) {
         if let Err(cause) = opened {
             call.services.log(Level::Error, &format!("cannot mount {}: {cause}", folder.path.display()));
         }
+    }
+}
+
+/// Shows the file of the calling view at its own path, in a folder that holds nothing else.
+fn mount_open_file(wasi: &mut WasiCtxBuilder, call: &Call) {
+    let Some(file) = &call.services.caller().file else { return };
+    let (Some(stage), Some(folder)) = (&file.stage, file.path.parent()) else { return };
+    let writable = file.writable && call.rights.effect == mortise_model::Effect::Write;
+    let perms = if writable { FsPerms::ReadWrite } else { FsPerms::ReadOnly };
+    if let Err(cause) = wasi.preopened_dir(stage, folder.to_string_lossy(), perms) {
+        call.services.log(Level::Error, &format!("cannot mount the open file: {cause}"));
     }
 }
 

@@ -10,6 +10,7 @@ use mortise_runtime::model::{Caller, Digest, Origin};
 use subtle::ConstantTimeEq;
 
 use crate::{
+    SandboxSite, SharedFolders,
     problem::Problem,
     router::{App, Shared},
     sign_in::SignInCode,
@@ -27,13 +28,25 @@ pub struct Access {
     pub hosts: Option<Vec<String>>,
     /// The origins of other sites whose pages may send requests.
     pub origins: Vec<Origin>,
+    /// Where the frames of apps come from. Without it the console shows none.
+    pub sandbox: Option<SandboxSite>,
+    /// What users may open in apps.
+    pub shared_folders: SharedFolders,
 }
 
 impl Access {
     /// Requires the administrator's token, a loopback `Host` and no foreign `Origin`.
     pub fn new(administrator_token: &str) -> Self {
         let token = Digest::of(administrator_token.as_bytes());
-        Self { token, sign_in: SignInCode::default(), open_mcp: false, hosts: Some(Vec::new()), origins: Vec::new() }
+        Self {
+            token,
+            sign_in: SignInCode::default(),
+            open_mcp: false,
+            hosts: Some(Vec::new()),
+            origins: Vec::new(),
+            sandbox: None,
+            shared_folders: SharedFolders::default(),
+        }
     }
 
     pub(crate) fn is_administrators(&self, token: &str) -> bool {

@@ -35,11 +35,13 @@ fn read(path: &str) -> Result<Cow<'static, [u8]>, Problem> {
 }
 
 /// Where the console may load frames from.
-fn frame_sources(_app: &App, headers: &HeaderMap) -> String {
+fn frame_sources(app: &App, headers: &HeaderMap) -> String {
     let site = headers.get(header::HOST).and_then(|host| Authority::try_from(host.as_bytes()).ok());
     // A policy cannot spell an IPv6 address, and nothing in a name may end the directive.
     let is_plain = |site: &Authority| site.as_str().chars().all(|c| c.is_ascii_alphanumeric() || ".-:".contains(c));
-    site.filter(is_plain).map_or_else(|| "'self'".into(), |site| format!("{site}/plugins/"))
+    let pages = site.filter(is_plain).map_or_else(|| "'self'".into(), |site| format!("{site}/plugins/"));
+    let views = app.access.sandbox.as_ref().map(|sandbox| sandbox.frame_source(headers));
+    format!("{pages} {}", views.unwrap_or_default())
 }
 
 async fn page(State(app): State<App>, headers: HeaderMap) -> Result<Response, Problem> {

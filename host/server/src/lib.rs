@@ -2,6 +2,7 @@
 
 mod access;
 mod api;
+mod apps;
 mod body;
 mod console;
 mod mcp;
@@ -14,6 +15,7 @@ mod skills;
 use std::{path::PathBuf, sync::Arc};
 
 pub use access::Access;
+pub use apps::{SandboxSite, SharedFolders, sandbox_router};
 use include_dir::{Dir, include_dir};
 pub use mcp::serve_stdio;
 use mortise_runtime::Config;

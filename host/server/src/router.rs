@@ -13,7 +13,9 @@ use serde_json::json;
 use tokio_util::sync::CancellationToken;
 use tower_http::cors::{AllowHeaders, AllowMethods, AllowOrigin, Any, CorsLayer};
 
-use crate::{Access, access::is_open_to_pages, api, body::Drained, console, mcp, pages, problem::Problem, sign_in};
+use crate::{
+    Access, access::is_open_to_pages, api, apps, body::Drained, console, mcp, pages, problem::Problem, sign_in,
+};
 
 pub(crate) type App = Arc<Shared>;
 
@@ -28,13 +30,13 @@ pub(crate) struct Shared {
 
 /// Every HTTP route. Cancelling `shutdown` ends the streams that would otherwise stay open for ever.
 pub fn router(runtime: Runtime, access: Access, shutdown: CancellationToken) -> Router {
-    let cors = cors(&access);
+    let (cors, sandbox) = (cors(&access), access.sandbox.clone());
     let cross_site = !access.origins.is_empty();
     let app = Arc::new(Shared { runtime, access, shutdown, editing: Default::default(), sessions: Arc::default() });
     let alive = get(async || Json(json!({ "status": "ok" })));
     // The layer costs time on every request, so `/mcp` has it only when some other site may call it.
     let mcp = if cross_site { mcp::routes().layer(cors.clone()) } else { mcp::routes() };
-    Router::new()
+    let routes = Router::new()
         .route("/healthz", alive.clone())
         .route("/readyz", alive)
         .merge(api::routes())
@@ -49,7 +51,8 @@ pub fn router(runtime: Runtime, access: Access, shutdown: CancellationToken) -> 
         .merge(sign_in::routes())
         .fallback(async |uri: Uri| Problem::not_found(format!("there is no route {}", uri.path())))
         .layer(map_request_with_state(app.clone(), check_site))
-        .with_state(app)
+        .with_state(app);
+    apps::sandbox::divert(routes, sandbox)
 }
 
 fn cors(access: &Access) -> CorsLayer {

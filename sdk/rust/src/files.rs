@@ -4,6 +4,11 @@
 
 use crate::{Result, host::files as host};
 
+/// The path of the file that the calling app was opened on. The host vouches for it, and lends the call that one file.
+pub fn opened() -> Option<String> {
+    crate::client::meta()["openai/resource"]["path"].as_str().map(String::from)
+}
+
 /// A whole file.
 pub fn read(path: &str) -> Result<Vec<u8>> {
     host::read(path)

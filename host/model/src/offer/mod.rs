@@ -110,6 +110,8 @@ impl PromptDeclaration {
 #[derive(Debug)]
 pub struct ResourceSpec {
     pub declaration: ResourceDeclaration,
+    /// Where the declaration stands in the manifest.
+    pub(crate) pointer: String,
     /// `None` for a plain URI.
     pub template: Option<UriTemplate>,
 }

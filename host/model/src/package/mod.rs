@@ -1,3 +1,4 @@
+mod apps;
 mod offer;
 mod runtime;
 
@@ -136,6 +137,7 @@ impl Package {
         package.add_contributions(contributions.into_iter().zip(c));
         package.add_resources(resources.into_iter().zip(d));
         package.add_prompts(prompts.into_iter().zip(e));
+        package.check_apps();
         package
     }
 

@@ -36,7 +36,7 @@ impl Package {
             };
             let address = Map::from_iter([(key.into(), json!(uri))]);
             list.push(address.into_iter().chain(listed(&declaration)).collect());
-            self.resources.push(ResourceSpec { declaration, template });
+            self.resources.push(ResourceSpec { declaration, pointer, template });
         }
     }
 

@@ -199,6 +199,12 @@ fn check_offers(package: &mut Package, component: Option<&Component>, files: &Fi
             package.problems.push(package.source.error(pointer, format!("cannot use {path:?}: {cause}"), help));
         }
     }
+    let blocked = package.views().filter_map(|view| {
+        let bytes = files.serve(&Files::normalise(view.declaration.file.as_ref()?).ok()?).ok()?;
+        Some(package.blocked_in(view, "file", &decode_text(&bytes).ok()?))
+    });
+    let blocked: Vec<_> = blocked.flatten().collect();
+    package.problems.extend(blocked);
     if package.computes_offers() && component.is_some_and(|component| !component.exports.offers) {
         let message =
             "a resource or prompt has no content, and the component does not export mortise:plugin/offers@0.1";

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use futures_util::{StreamExt, stream};
-use mortise_model::{Caller, Denial, Effect, Tool, ToolResult, limits::NESTED_CALLS};
+use mortise_model::{Caller, Denial, Effect, Tool, ToolResult, apps::Audience, limits::NESTED_CALLS};
 use mortise_sandbox::{Catalogue, NestedCall, ServiceError};
 use serde_json::{Value, json};
 use tokio_util::task::AbortOnDropHandle;
@@ -22,6 +22,9 @@ impl CallServices {
             ceiling: caller.ceiling.min(rights.effect),
             // A token limited to this plugin may use whatever this plugin may.
             plugin: caller.plugin.clone().filter(|limit| limit != rights.plugin.id()),
+            // What a view was given ends with the tool that it called.
+            audience: Audience::Model,
+            file: None,
             ..caller.clone()
         }
     }

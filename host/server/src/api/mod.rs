@@ -1,6 +1,7 @@
 //! The REST API under `/api/v1`.
 
 mod approvals;
+mod apps;
 mod contributions;
 mod description;
 mod extract;
@@ -45,6 +46,7 @@ fn all(mut api: Routes) -> Routes {
     tool_routes(&mut api);
     contribution_routes(&mut api);
     user_routes(&mut api);
+    apps::routes(&mut api);
     api
 }
 

@@ -44,6 +44,8 @@ pub(super) struct View<'a> {
     effect: EffectView,
     /// The point through which it was contributed.
     point: Option<&'a PointId>,
+    /// Whether it is bound to a view, which `POST /apps/open` gives.
+    has_app: bool,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -87,6 +89,7 @@ fn view(tool: &Tool) -> View<'_> {
         output_schema: tool.spec.published_output.as_deref(),
         effect: EffectView { kind: tool.effect, guarantee: tool.guarantee() },
         point: tool.point.as_ref(),
+        has_app: tool.spec.binding.resource_uri.is_some(),
     }
 }
 

@@ -1,7 +1,10 @@
 use std::time::Instant;
 
 use axum::{Json, extract::State};
-use mortise_runtime::{RequestPreview, model::ToolResult};
+use mortise_runtime::{
+    RequestPreview,
+    model::{Caller, ToolResult, apps::Audience},
+};
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
@@ -24,6 +27,8 @@ pub(super) async fn run(
     Segment(name): Segment,
     JsonBody(arguments): JsonBody<Value>,
 ) -> Result<Json<Trial>, Problem> {
+    // An administrator tries tools as a person, so those meant for views run too.
+    let caller = Caller { audience: Audience::Any, ..caller };
     let call = app.runtime.prepare(&caller, &name).map_err(Problem::not_found)?;
     let (request, start) = (call.preview(&arguments), Instant::now());
     let result = call.run(arguments).await;

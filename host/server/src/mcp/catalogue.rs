@@ -4,7 +4,7 @@ use std::{borrow::Cow, sync::Arc};
 
 use mortise_runtime::{
     Call, List, Runtime, Snapshot, UnknownTool, Unlisted,
-    model::{Caller, Effect, Plugin, PluginId, ProtocolError, Right, Tool, manifest},
+    model::{Caller, Effect, Plugin, PluginId, ProtocolError, Right, Tool, apps::Audience, manifest},
 };
 use serde::Serialize;
 use serde_json::{Value, json, value::to_raw_value};
@@ -63,6 +63,12 @@ pub(super) fn check_cursor(cursor: Option<&str>) -> Result<&str, ProtocolError> 
 }
 
 impl Catalogue {
+    pub fn new(runtime: Runtime, caller: Caller, scope: Scope) -> Self {
+        // Other hosts of apps connect to one plugin, and relay its views' calls over the same connection.
+        let audience = if matches!(scope, Scope::Plugin(_)) { Audience::Any } else { Audience::Model };
+        Self { runtime, caller: Caller { audience, ..caller }, scope }
+    }
+
     fn registered_name<'a>(&self, name: &'a str) -> Cow<'a, str> {
         if let Scope::Plugin(id) = &self.scope { format!("{id}__{name}").into() } else { name.into() }
     }

@@ -1,6 +1,6 @@
 //! What each MCP request means. Every transport ends up here.
 
-use mortise_runtime::model::{HOST_VERSION, ProtocolError};
+use mortise_runtime::model::{HOST_VERSION, ProtocolError, apps};
 use rmcp::ErrorData;
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -138,10 +138,10 @@ impl Handler {
             "resources": { "listChanged": true, "subscribe": true },
             "completions": {},
             "logging": {},
+            "extensions": { apps::EXTENSION: { "mimeTypes": [apps::MIME_TYPE] } },
         });
         if self.catalogue.has_skills() {
-            result["capabilities"]["extensions"] =
-                json!({ "io.modelcontextprotocol/skills": { "directoryRead": true } });
+            result["capabilities"]["extensions"]["io.modelcontextprotocol/skills"] = json!({ "directoryRead": true });
         }
         result
     }

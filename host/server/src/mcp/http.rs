@@ -69,7 +69,7 @@ async fn serve(app: &App, caller: Caller, scope: Scope, request: Request) -> Res
     let session = session.and_then(|id| HeaderValue::from_bytes(id.as_bytes()).ok());
     let handler = Handler {
         session: session.map(|id| Session { all: app.sessions.clone(), key: (caller.user.clone(), id) }),
-        catalogue: Catalogue { runtime: app.runtime.clone(), caller, scope },
+        catalogue: Catalogue::new(app.runtime.clone(), caller, scope),
         shutdown: app.shutdown.clone(),
     };
     let version = head.headers.get("mcp-protocol-version").map(HeaderValue::as_bytes);

@@ -27,7 +27,7 @@ const OPEN_REQUESTS: usize = 10_000;
 /// Serves MCP on standard input and output until the input ends and every request has its reply.
 pub async fn serve_stdio(runtime: Runtime, caller: Caller) -> io::Result<()> {
     let session = Session { all: Default::default(), key: (caller.user.clone(), HeaderValue::from_static("")) };
-    let catalogue = Catalogue { runtime, caller, scope: Scope::All };
+    let catalogue = Catalogue::new(runtime, caller, Scope::All);
     let handler = Handler { catalogue, session: Some(session), shutdown: CancellationToken::new() };
     let (sender, messages) = mpsc::channel(QUEUED_MESSAGES);
     let connection = Connection { handler, sender, tasks: JoinSet::new(), has_news: false };

@@ -1,0 +1,1 @@
+"""MCP Apps, without a browser."""
