@@ -421,6 +421,108 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/apps": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the tools that have entrypoints */
+        get: operations["listApps"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/apps/files": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Find the shared files that a tool opens */
+        post: operations["findAppFiles"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/apps/open": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Get a tool's view; null if it has none */
+        post: operations["openApp"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/apps/launch": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Call a view's tool as an entrypoint */
+        post: operations["launchApp"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/apps/relay": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Answer a request of a view */
+        post: operations["relayAppRequest"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/apps/etag": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Read the ETag of a view's file */
+        post: operations["getAppFileEtag"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
@@ -737,6 +839,8 @@ export interface components {
             effect: components["schemas"]["ToolEffect"];
             /** @description The point through which it was contributed. */
             point?: components["schemas"]["PointId"] | null;
+            /** @description Whether it is bound to a view, which `POST /apps/open` gives. */
+            hasApp: boolean;
         };
         ToolEffect: {
             kind: components["schemas"]["Effect"];
@@ -814,6 +918,8 @@ export interface components {
             effect: components["schemas"]["ToolEffect"];
             /** @description The point through which it was contributed. */
             point?: components["schemas"]["PointId"] | null;
+            /** @description Whether it is bound to a view, which `POST /apps/open` gives. */
+            hasApp: boolean;
             canonicalName: string;
             enabled: boolean;
             httpConfig?: components["schemas"]["HttpConfig"] | null;
@@ -1056,6 +1162,127 @@ export interface components {
         };
         Answer: {
             approve: boolean;
+        };
+        AppPage: {
+            items: components["schemas"]["App"][];
+            /** Format: uint */
+            total: number;
+            nextCursor?: string | null;
+        };
+        App: {
+            /** @description The tool's canonical name. */
+            tool: string;
+            plugin: components["schemas"]["PluginId"];
+            title: string;
+            entrypoints: components["schemas"]["Entrypoint"][];
+        };
+        /** @description A place from which a person opens a view, with no model involved. */
+        Entrypoint: {
+            /** @constant */
+            type: "global";
+        } | {
+            /** @constant */
+            type: "thread";
+        } | {
+            /** @constant */
+            type: "file";
+            extensions: string[];
+        };
+        AppFileSearch: {
+            tool: string;
+            /**
+             * @description Part of a path, in any case.
+             * @default
+             */
+            query?: string;
+        };
+        AppFiles: {
+            paths: string[];
+            /** @description False if there may be more. */
+            complete: boolean;
+        };
+        AppOpening: {
+            /** @description Either name of a tool, or its stable id. */
+            tool: string;
+            /** @description For a file entrypoint: a shared folder's name, and the path in there. */
+            file?: string | null;
+        };
+        OpenedApp: {
+            view: components["schemas"]["AppView"];
+            plugin: components["schemas"]["PluginId"];
+            /** @description The plugin's own name for the tool. */
+            name: string;
+            title: string;
+            inputSchema: {
+                [key: string]: unknown;
+            };
+            /** @description What an entrypoint's tool is called with. */
+            entryArguments: {
+                [key: string]: unknown;
+            };
+            html: string;
+            /** @description The page that holds the view, on another origin and under the view's CSP. */
+            frameUrl: string;
+            /** @description The domains that the CSP allows. */
+            csp: {
+                [key: string]: unknown;
+            };
+            /** @description What the view asks for, such as "camera". */
+            permissions: string[];
+            prefersBorder: boolean;
+            /** Format: uint */
+            maxFileBytes: number;
+        };
+        /** @description Says which view a request comes from. The console keeps it; the view itself never sees it. */
+        AppView: {
+            /** @description The name or id of the tool that the view belongs to. */
+            tool: string;
+            file?: components["schemas"]["AppFile"] | null;
+        };
+        AppFile: {
+            /** @description A shared folder's name, and the path in there. */
+            path: string;
+            /** @description All that the view knows the file by. */
+            uri: string;
+        };
+        RelayedAppRequest: {
+            view: components["schemas"]["AppView"];
+            request: components["schemas"]["AppRequest"];
+        };
+        /** @description A request of a view, as MCP Apps and the file extension define it. */
+        AppRequest: {
+            /** @constant */
+            method: "tools/call";
+            params: {
+                name: string;
+                /** @default {} */
+                arguments?: {
+                    [key: string]: unknown;
+                };
+                /** @default {} */
+                _meta?: {
+                    [key: string]: unknown;
+                };
+            };
+        } | {
+            /** @constant */
+            method: "resources/read";
+            params: {
+                uri: string;
+                /** @default {} */
+                _meta?: {
+                    [key: string]: unknown;
+                };
+            };
+        } | {
+            /** @constant */
+            method: "openai/resources/write";
+            params: {
+                uri: string;
+                text?: string | null;
+                blob?: string | null;
+                ifMatch?: string | null;
+            };
         };
     };
     responses: never;
@@ -2172,6 +2399,205 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listApps: {
+        parameters: {
+            query?: {
+                limit?: number | null;
+                cursor?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AppPage"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    findAppFiles: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AppFileSearch"];
+            };
+        };
+        responses: {
+            /** @description Done */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AppFiles"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    openApp: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AppOpening"];
+            };
+        };
+        responses: {
+            /** @description Done */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OpenedApp"] | null;
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    launchApp: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AppView"];
+            };
+        };
+        responses: {
+            /** @description Done */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ToolResult"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    relayAppRequest: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RelayedAppRequest"];
+            };
+        };
+        responses: {
+            /** @description Done */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        [key: string]: unknown;
+                    };
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getAppFileEtag: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AppView"];
+            };
+        };
+        responses: {
+            /** @description Done */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": string;
+                };
             };
             /** @description A refusal or a failure */
             default: {

@@ -2,6 +2,7 @@ import { Group, Text } from "@mantine/core";
 import { Sparkles } from "lucide-react";
 import { lazy, memo, Suspense } from "react";
 import { Problem } from "../components/Problem";
+import { CallApp } from "./CallApp";
 import classes from "./chat.module.css";
 import type { Entry } from "./entries";
 import { useMessages } from "./messages";
@@ -37,7 +38,12 @@ export const EntryView = memo(function EntryView({ entry, onRetry }: { entry: En
         </Group>
       );
     case "call":
-      return <ToolCall call={entry} />;
+      return (
+        <>
+          <ToolCall call={entry} />
+          <CallApp call={entry} />
+        </>
+      );
     case "ending":
       return (
         <Text size="sm" c="dimmed">

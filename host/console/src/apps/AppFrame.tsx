@@ -1,0 +1,115 @@
+import { ActionIcon, Group, Text, useComputedColorScheme } from "@mantine/core";
+import type { AppBridge, McpUiHostContext } from "@modelcontextprotocol/ext-apps/app-bridge";
+import { Maximize2, Minimize2 } from "lucide-react";
+import { useEffect, useEffectEvent, useLayoutEffect, useMemo, useRef, useState } from "react";
+import type { Schema } from "../api/client";
+import { Problem } from "../components/Problem";
+import { useLanguage } from "../i18n";
+import { connect, type Conversation, type Surroundings } from "./connection";
+import "./frame.css";
+import { LinkDialog, type AskedLink } from "./LinkDialog";
+import { useMessages } from "./messages";
+
+const MAX_INLINE_HEIGHT = 720;
+const START_MS = 15_000;
+
+export interface AppFrameProps extends Conversation {
+  app: Schema["OpenedApp"];
+  input: Record<string, unknown>;
+  /** Left out while the call runs. */
+  result?: Schema["ToolResult"];
+  /** Whether it has the page to itself, as an entrypoint does. */
+  fillsPage?: boolean;
+}
+
+function useHostContext(app: Schema["OpenedApp"], fullscreen: boolean, fillsPage: boolean): McpUiHostContext {
+  const [theme, locale] = [useComputedColorScheme("light", { getInitialValueInEffect: false }), useLanguage()];
+  return useMemo(
+    () => ({
+      theme,
+      locale,
+      platform: "web",
+      timeZone: Intl.DateTimeFormat().resolvedOptions().timeZone,
+      displayMode: fullscreen ? "fullscreen" : "inline",
+      availableDisplayModes: fillsPage ? ["fullscreen"] : ["inline", "fullscreen"],
+      containerDimensions: fullscreen ? {} : { maxHeight: MAX_INLINE_HEIGHT },
+      toolInfo: { tool: { name: app.name, title: app.title, inputSchema: { ...app.inputSchema, type: "object" } } },
+    }),
+    [app, theme, locale, fullscreen, fillsPage],
+  );
+}
+
+/** One view, for one call. It is loaded on demand, since the protocol's library is large. */
+export default function AppFrame({ app, input, result, fillsPage = false, ...conversation }: AppFrameProps) {
+  const t = useMessages();
+  const holder = useRef<HTMLDivElement>(null);
+  // In a new object each time, since a view that reloads itself needs its input again.
+  const [started, setStarted] = useState<{ bridge: AppBridge }>();
+  const [overdue, setOverdue] = useState(false);
+  const [height, setHeight] = useState(240);
+  const [expanded, setExpanded] = useState(false);
+  const [link, setLink] = useState<AskedLink>();
+  const context = useHostContext(app, fillsPage || expanded, fillsPage);
+
+  const surroundings = useEffectEvent((): Surroundings => ({
+    ...conversation,
+    context,
+    onReady: (bridge) => setStarted({ bridge }),
+    onHeight: (wanted) => setHeight(Math.min(Math.ceil(wanted), MAX_INLINE_HEIGHT)),
+    onDisplayMode: (mode) => {
+      setExpanded(mode === "fullscreen");
+      return fillsPage || mode === "fullscreen" ? "fullscreen" : "inline";
+    },
+    // While one link is shown no other is taken, so a view cannot swap it under the pointer.
+    onLink: (url) =>
+      link
+        ? Promise.resolve(false)
+        : new Promise<boolean>((answer) => setLink({ url, answer })).finally(() => setLink(undefined)),
+  }));
+  // A layout effect ends while the frame is still in the document.
+  useLayoutEffect(() => connect(holder.current as HTMLElement, app, () => surroundings()), [app]);
+  useEffect(() => {
+    const timer = setTimeout(() => setOverdue(true), START_MS);
+    return () => clearTimeout(timer);
+  }, []);
+
+  const sendInput = useEffectEvent((bridge: AppBridge) => void bridge.sendToolInput({ arguments: input }));
+  const sendResult = useEffectEvent((bridge: AppBridge) => void bridge.sendToolResult(result as never));
+  const finished = result !== undefined;
+  useEffect(() => started?.bridge.setHostContext(context), [started, context]);
+  useEffect(() => started && sendInput(started.bridge), [started]);
+  useEffect(() => {
+    if (started && finished) sendResult(started.bridge);
+  }, [started, finished]);
+
+  const place = fillsPage ? "page" : expanded ? "expanded" : "inline";
+  const toggle = expanded ? t.shrink : t.expand;
+  return (
+    <section
+      className="app-frame"
+      aria-label={app.title}
+      data-place={place}
+      data-border={app.prefersBorder || undefined}
+    >
+      {!fillsPage && (
+        <Group px="sm" py={4} wrap="nowrap" bg="var(--sunken)">
+          <Text size="xs" c="dimmed" truncate flex={1}>
+            {app.title} · {app.plugin}
+          </Text>
+          <ActionIcon
+            variant="subtle"
+            color="gray"
+            aria-label={toggle}
+            title={toggle}
+            onClick={() => setExpanded(!expanded)}
+          >
+            {expanded ? <Minimize2 size={15} /> : <Maximize2 size={15} />}
+          </ActionIcon>
+        </Group>
+      )}
+      {overdue && !started && <Problem error={t.silent} />}
+      <div ref={holder} className="app-frame-holder" style={place === "inline" ? { height } : undefined} />
+      {link && <LinkDialog plugin={app.plugin} link={link} />}
+    </section>
+  );
+}

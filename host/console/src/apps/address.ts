@@ -1,0 +1,18 @@
+// The router decodes some escapes and leaves others, so "~" stands in for "%" and names survive it unchanged.
+function encode(name: string): string {
+  return encodeURIComponent(name).replaceAll("~", "%7E").replaceAll("%", "~");
+}
+
+export function decode(segment: string): string {
+  try {
+    return decodeURIComponent(segment.replaceAll("~", "%"));
+  } catch {
+    return segment;
+  }
+}
+
+/** The page of a tool's app, of its files if `files` is given, or of one of those. */
+export function appPath(tool: string, files?: { file?: string }): string {
+  const path = `/apps/${encode(tool)}/${files ? "files" : "main"}`;
+  return files?.file ? `${path}/${encode(files.file)}` : path;
+}

@@ -1,0 +1,1 @@
+export { ToolApp } from "./ToolApp";
