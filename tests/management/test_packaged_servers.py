@@ -71,6 +71,6 @@ def test_a_variable_in_a_header_is_a_secret_setting(serve, tmp_path):
         assert host.plugin("kit")["settings"]["secrets"] == {"API_KEY": False}
         host.api("PUT", "plugins/kit/settings", {"API_KEY": "operator-canary"})
         eventually(lambda: host.plugin("kit")["health"]["state"] == "ready")
-        assert {request.headers["Authorization"] for request in server.requests} == {"Bearer operator-canary"}
+        assert {request.headers["Authorization"] for request in server.http.requests} == {"Bearer operator-canary"}
     finally:
         server.close()

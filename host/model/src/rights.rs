@@ -64,7 +64,7 @@ impl FromStr for Right {
             ("command", command) => Self::Command(command.into()),
             ("readOnlyHint", tool) => Self::ReadOnlyHint(tool.into()),
             ("contribute", point) => Self::Contribute(point.parse()?),
-            _ => return Err(InvalidValue(format!("{text:?} is not a right"))),
+            _ => return Err(InvalidValue(format!("{text:?} is not a right; a plugin lists its own under \"rights\""))),
         })
     }
 }

@@ -69,6 +69,14 @@ impl Settings {
         if Value::from(input.clone()).to_string().len() > MAX_BYTES {
             return Err(InvalidValue(format!("settings are at most {MAX_BYTES} bytes")));
         }
+        // A misspelt secret would otherwise be kept, and shown, as an ordinary setting.
+        let is_open =
+            ["additionalProperties", "patternProperties"].iter().any(|key| declared.schema.contains_key(*key));
+        let properties = declared.schema.get("properties").and_then(Value::as_object).into_iter().flat_map(Map::keys);
+        let known: BTreeSet<_> = properties.chain(&declared.addresses).chain(declared.secrets.keys()).collect();
+        if let Some(unknown) = input.keys().find(|name| !is_open && !known.contains(name)) {
+            return Err(InvalidValue(format!("there is no setting {unknown:?}; the settings are {known:?}")));
+        }
         let given: BTreeMap<_, _> = declared.secrets.keys().map(|name| (name, input.shift_remove(name))).collect();
         input.retain(|_, value| !value.is_null());
 

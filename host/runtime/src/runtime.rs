@@ -86,6 +86,11 @@ impl Runtime {
         self.0.reconciler.changes.subscribe()
     }
 
+    /// Takes in at once what other processes have changed in the database.
+    pub async fn catch_up(&self) -> Result<(), Error> {
+        self.0.reconciler.apply_choices().await
+    }
+
     pub fn limits(&self) -> &Limits {
         &self.0.limits
     }

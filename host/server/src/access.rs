@@ -125,6 +125,8 @@ impl FromRequestParts<App> for Administrator {
 
     async fn from_request_parts(request: &mut Parts, app: &App) -> Result<Self, Problem> {
         let caller = app.identify(&request.headers)?;
+        // An operator who reads, edits and writes back must not start from what another process has since replaced.
+        app.runtime.catch_up().await?;
         if caller.administrator {
             Ok(Self(caller))
         } else {

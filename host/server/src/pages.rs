@@ -55,7 +55,10 @@ async fn serve(State(app): State<App>, request: Request) -> Result<Response, Pro
     let plugin = snapshot.registry.plugin(id);
     let Some(plugin) = plugin.filter(|plugin| snapshot.is_healthy(plugin)).cloned() else {
         let status = if plugin.is_some() { StatusCode::SERVICE_UNAVAILABLE } else { StatusCode::NOT_FOUND };
-        return Err(Problem(status, format!("no plugin {id:?} is running")));
+        let hint = plugin
+            .filter(|plugin| !plugin.enabled)
+            .map(|_| format!(": it is disabled; PATCH /api/v1/plugins/{id} enables it"));
+        return Err(Problem(status, format!("no plugin {id:?} is running{}", hint.unwrap_or_default())));
     };
 
     if matches!(head.method, Method::GET | Method::HEAD) {

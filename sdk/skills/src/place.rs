@@ -29,7 +29,7 @@ impl Surface {
 
 /// On a request, what the user is looking at. On a skill, what a request must be looking at.
 #[derive(Clone, Debug, Default, Deserialize, Eq, PartialEq, Serialize)]
-#[serde(rename_all = "camelCase")]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct Scope {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub field_type: Option<String>,

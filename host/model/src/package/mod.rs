@@ -9,12 +9,15 @@ use std::{
     sync::Arc,
 };
 
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::{
     Diagnostic, HOST_VERSION, Manifest, Offer, Origin, PluginId, PointId, Right, Schema, Source, ToolSpec,
     limits::CONTRIBUTION_BYTES,
-    manifest::{Contributes, ContributionDeclaration, PointDeclaration, Runtime, SatelliteDeclaration},
+    manifest::{
+        Contributes, ContributionDeclaration, PointDeclaration, Runtime, SatelliteDeclaration, ToolDeclaration,
+    },
     offer::{PromptDeclaration, ResourceSpec},
     shape,
     source::child,
@@ -106,7 +109,10 @@ impl Package {
         for misfit in shape::MANIFEST.misfits(&value, &source, "") {
             let is_error = misfit.diagnostic.is_error();
             match list_item(&misfit.pointer).filter(|_| is_error) {
-                Some((list, index)) => drop(spoiled.entry(list).or_default().insert(index)),
+                Some((list, index)) => {
+                    spoiled.entry(list).or_default().insert(index);
+                    shape::remove(&mut value, &misfit.pointer.split('/').take(5).collect::<Vec<_>>().join("/"));
+                }
                 None => {
                     loadable &= !is_error;
                     discard(&mut value, &misfit);
@@ -114,6 +120,7 @@ impl Package {
             }
             problems.push(misfit.diagnostic);
         }
+        problems.extend(faults_behind_misfits(&value, &source, spoiled.get(TOOLS)));
         let [tools, resources, prompts, points, contributions] =
             LISTS.map(|list| drop_items(&mut value, list, spoiled.get(list)));
 
@@ -237,7 +244,7 @@ impl Package {
         }
     }
 
-    fn add_tools(&mut self, declarations: impl Iterator<Item = (String, crate::manifest::ToolDeclaration)>) {
+    fn add_tools(&mut self, declarations: impl Iterator<Item = (String, ToolDeclaration)>) {
         for (pointer, declaration) in declarations {
             let Some(declaration) = self.adapt_tool(&pointer, declaration) else { continue };
             self.tools.extend(ToolSpec::compile(declaration, &self.source, pointer, &mut self.problems));
@@ -283,6 +290,27 @@ impl Package {
             }
         }
     }
+}
+
+/// What would be wrong with the spoiled tools once their shape is mended, so that the author hears of it now.
+fn faults_behind_misfits(manifest: &Value, source: &Source, spoiled: Option<&BTreeSet<usize>>) -> Vec<Diagnostic> {
+    let (mut problems, tools) = (Vec::new(), manifest.pointer(TOOLS).and_then(Value::as_array));
+    let mut uses = BTreeMap::<&str, usize>::new();
+    for name in tools.filter(|_| spoiled.is_some()).into_iter().flatten().filter_map(|tool| tool["name"].as_str()) {
+        *uses.entry(name).or_default() += 1;
+    }
+    for pointer in spoiled.into_iter().flatten().map(|index| format!("{TOOLS}/{index}")) {
+        let Some(Ok(tool)) = manifest.pointer(&pointer).map(ToolDeclaration::deserialize) else { continue };
+        if uses.get(tool.name.as_str()) > Some(&1) {
+            problems.push(source.error(
+                &format!("{pointer}/name"),
+                format!("the tool {:?} is declared twice", tool.name),
+                "rename one",
+            ));
+        }
+        ToolSpec::compile(tool, source, pointer, &mut problems);
+    }
+    problems
 }
 
 /// The list and index of the item that `pointer` lies in.

@@ -11,6 +11,7 @@ use crate::{
     diagnostic::nearest,
     package::{ContributionSpec, PointSpec},
     shape,
+    source::child,
 };
 
 /// Adds to what each plugin asks for the points whose `approvalIf` one of its contributions matches.
@@ -83,14 +84,22 @@ pub(super) fn accept(
     tools
 }
 
-/// A dormant contribution is normal, unless its owner is running and has no such point.
+/// A dormant contribution is normal, unless its point looks like a slip for one that is open.
 fn suspect_misspelling(
     registry: &Registry,
     package: &Package,
     spec: &ContributionSpec,
     id: &PointId,
 ) -> Option<Diagnostic> {
-    let owner = registry.plugin(id.owner.as_str()).filter(|owner| owner.is_active())?;
+    let Some(owner) = registry.plugin(id.owner.as_str()) else {
+        let meant = registry.points.keys().filter(|open| open.name() == id.name()).map(|open| open.owner.as_str());
+        let help = format!("did you mean \"{}/{}\"?", nearest(id.owner.as_str(), meant)?, id.name());
+        let message = format!("no plugin {} is loaded", id.owner);
+        return Some(package.source.error(&format!("{}/point", spec.pointer), message, help).into_warning());
+    };
+    if !owner.is_active() {
+        return None;
+    }
     let help = match nearest(id.name(), owner.package.points.iter().map(|point| point.declaration.id.name())) {
         Some(name) => format!("did you mean \"{}/{name}\"?", spec.point.owner),
         None => "it stays dormant until that point appears".into(),
@@ -110,9 +119,21 @@ fn examine(
     let data = format!("{}/data", spec.pointer);
     let violations = point.schema.as_ref().map(|schema| schema.violations(&spec.data)).unwrap_or_default();
     for violation in &violations {
-        let message = format!("{} contributes data that {id} refuses: {violation}", package.id());
+        let contributor = if package.identified { package.id().as_str() } else { "this plugin" };
+        let message = format!("{contributor} contributes data that {id} refuses: {violation}");
         let help = format!("change the data to fit the schema of {id}");
         problems.push(source.error(&format!("{data}{}", violation.pointer), message, help));
+    }
+    // A point may let unknown keys pass, and a misspelt one would then be ignored without a word.
+    let known = point.declaration.schema.as_ref().and_then(|schema| schema.get("properties")?.as_object());
+    if let (Some(known), Some(given), true) = (known, spec.data.as_object(), violations.is_empty()) {
+        for key in given.keys().filter(|key| !known.contains_key(*key)) {
+            let unused = known.keys().filter(|known| !given.contains_key(*known)).map(String::as_str);
+            problems.extend(nearest(key, unused).map(|meant| {
+                let message = format!("{id} knows no key {key:?}");
+                source.error(&child(&data, key), message, format!("did you mean {meant:?}?")).into_warning()
+            }));
+        }
     }
     if !violations.is_empty() {
         return None;

@@ -1,4 +1,4 @@
-use mortise_model::{Denial, Reply, Tool, ToolResult};
+use mortise_model::{Content, Denial, Reply, Tool, ToolResult};
 use mortise_sandbox::{Entry, Interruption};
 use serde_json::{Map, Value, json};
 
@@ -20,6 +20,8 @@ pub(super) async fn call_tool(launch: Launch, tool: &Tool, arguments: Value) -> 
     let value = serde_json::from_str(&text).map_err(invalid)?;
     let mut result = if is_result { rich(value).map_err(invalid)? } else { ToolResult::data(text, value) };
     if !denials.is_empty() {
+        // The guest carried on, but a model must not believe that what was refused has happened.
+        result.content.push(Content::Text { text: denials.join("\n") });
         result.meta.insert("mortise/denials".into(), json!(denials));
     }
     Ok(Reply::Complete(result))

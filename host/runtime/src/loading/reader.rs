@@ -66,7 +66,10 @@ impl Reader {
     ) -> Result<Self, Error> {
         let locate = |root: &Path| -> io::Result<_> {
             let mut root = std::path::absolute(root)?;
-            if root.ends_with(FILE_NAME) {
+            if root.ends_with(FILE_NAME)
+                || (root.is_file()
+                    && config.importer.as_ref().zip(root.parent()).is_some_and(|(i, folder)| i.recognises(folder)))
+            {
                 root.pop();
             }
             fs::read_dir(&root)?;

@@ -67,7 +67,11 @@ fn oauth(declared: &BTreeMap<String, String>) -> Result<OAuthSettings, String> {
 
 fn command(plugin: &Plugin, server: &McpServer, max_message_bytes: usize) -> Result<Command, String> {
     // A plugin that the API made has no folder, so its paths start where the host's do.
-    let root = if let Location::Folder(folder) | Location::Part(folder, _) = &plugin.package.location { folder } else { Path::new(".") };
+    let root = if let Location::Folder(folder) | Location::Part(folder, _) = &plugin.package.location {
+        folder
+    } else {
+        Path::new(".")
+    };
     let absolute = |path: &str| std::path::absolute(root.join(path)).map_err(|error| error.to_string());
     let cwd = absolute(server.cwd.as_deref().unwrap_or_default())?;
     // The program's own data folder is made on first use.
