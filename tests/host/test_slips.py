@@ -14,7 +14,11 @@ def checked(folder, tmp_path, *arguments):
 def test_a_tool_with_a_wrong_shape_has_its_other_problems_reported_too(tmp_path):
     tools = [{"name": "a", "effect": "readonly", "inputSchema": {"type": "objct"}}, {"name": "a"}]
     problems = checked(write_plugin(tmp_path / "p", "p", like=PROBE, contributes={"tools": tools}), tmp_path)
-    assert [problem.split(" is ")[0] for problem in problems] == ['the tool "a"', '"readonly"', 'the inputSchema of "a"']
+    assert [problem.split(" is ")[0] for problem in problems] == [
+        'the tool "a"',
+        '"readonly"',
+        'the inputSchema of "a"',
+    ]
 
 
 def test_a_misspelt_owner_or_key_gets_a_warning(tmp_path):
@@ -45,7 +49,9 @@ def test_an_operator_reads_what_another_process_has_just_saved(serve):
 
 def test_a_denial_that_the_guest_ignores_still_reaches_the_model(serve):
     steps = [{"do": "set", "key": "k", "value": 1}]
-    result = serve("--plugins", PROBE, "--grant", "test.probe").call("test.probe__peek", {"steps": steps, "keep_going": True})
+    result = serve("--plugins", PROBE, "--grant", "test.probe").call(
+        "test.probe__peek", {"steps": steps, "keep_going": True}
+    )
     assert result["content"][1]["text"].startswith("denied: missing right `storage.write`")
 
 

@@ -4,7 +4,9 @@ from harness.mock_server import MockServer, Reply
 
 @pytest.fixture
 def service():
-    with MockServer({"/v1/rooms/7": Reply('{"id": 7, "floor": 2}', headers={"Content-Type": "application/json"})}) as mock:
+    with MockServer(
+        {"/v1/rooms/7": Reply('{"id": 7, "floor": 2}', headers={"Content-Type": "application/json"})}
+    ) as mock:
         yield mock
 
 

@@ -112,7 +112,9 @@ def test_concurrent_edits_are_detected(host):
     etag = host.http.get("/api/v1/plugins/rooms").headers["ETag"]
     assert etag == host.plugin("rooms")["etag"]
     with ThreadPoolExecutor(8) as pool:
-        edits = pool.map(lambda n: send(host, "PATCH", "plugins/rooms", {"sortOrder": n}, **{"If-Match": etag}), range(8))
+        edits = pool.map(
+            lambda n: send(host, "PATCH", "plugins/rooms", {"sortOrder": n}, **{"If-Match": etag}), range(8)
+        )
     assert sorted(status for status, _ in edits) == [200] + [412] * 7
     assert send(host, "DELETE", "plugins/rooms", **{"If-Match": etag})[0] == 412
 
@@ -120,7 +122,11 @@ def test_concurrent_edits_are_detected(host):
 def test_two_processes_lose_none_of_each_others_edits(host, serve, get_room):
     hosts = [host, serve()]
     with ThreadPoolExecutor(8) as pool:
-        list(pool.map(lambda n: hosts[n % 2].api("POST", "plugins/rooms/tools", {**get_room, "name": f"t{n}"}), range(20)))
+        list(
+            pool.map(
+                lambda n: hosts[n % 2].api("POST", "plugins/rooms/tools", {**get_room, "name": f"t{n}"}), range(20)
+            )
+        )
     for each in hosts:
         eventually(lambda each=each: each.plugin("rooms")["toolCount"] == 21)
 
@@ -158,7 +164,9 @@ def test_packages_can_only_be_switched(serve, get_room, plugin):
 
 def test_filters_sort_order_and_paging(host, rooms):
     for index, name in enumerate(["会议室 A", "会议室 B", "Canteen"]):
-        host.api("POST", "plugins", {**rooms, "id": f"p{index}", "name": name, "sortOrder": -index, "enabled": index != 1})
+        host.api(
+            "POST", "plugins", {**rooms, "id": f"p{index}", "name": name, "sortOrder": -index, "enabled": index != 1}
+        )
 
     def ids(query):
         return [plugin["id"] for plugin in host.items(f"plugins?limit=1&{query}")]

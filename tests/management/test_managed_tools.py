@@ -11,7 +11,12 @@ def refusal(host, method, path, body=None, **headers):
 
 def test_a_tool_records_its_history_and_type(host):
     tool = host.api("GET", "plugins/rooms/tools/get_room")
-    assert (tool["type"], tool["createdBy"], tool["organisation"], tool["enabled"]) == ("http", "admin", "default", True)
+    assert (tool["type"], tool["createdBy"], tool["organisation"], tool["enabled"]) == (
+        "http",
+        "admin",
+        "default",
+        True,
+    )
     assert tool["effect"] == {"kind": "readonly", "guarantee": "declared"}
     edited = host.api("PATCH", "plugins/rooms/tools/get_room", {"icon": "🔎"})
     assert (edited["createdAt"], edited["revision"]) == (tool["createdAt"], 2)
