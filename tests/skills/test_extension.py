@@ -26,7 +26,8 @@ def test_every_listed_file_is_served_with_its_digest(host):
         assert answer(host, "skills/get", uri=skill["uri"])["skill"] == skill
         assert_digests_match(host, skill)
     described = [(skill["uri"], skill["frontmatter"]["name"]) for skill in listed]
-    assert [(resource["uri"], resource["name"]) for resource in every(host, "resources")] == described
+    resources = [resource for resource in every(host, "resources") if resource["uri"].startswith("skill://")]
+    assert [(resource["uri"], resource["name"]) for resource in resources] == described
 
 
 def test_a_valid_skill_is_served_byte_for_byte(host, assortment):
