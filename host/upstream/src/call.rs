@@ -74,22 +74,12 @@ impl<'a> Call<'a> {
     }
 
     fn can_answer(&self, question: &Question) -> bool {
-        let declared = |name| self.options.capabilities.get(name).and_then(Value::as_object);
-        let by_url = question.params.get("mode").is_some_and(|mode| mode == "url");
-        match question.method.as_str() {
-            _ if self.method == "completion/complete" => false,
-            "elicitation/create" if by_url => declared("elicitation").is_some_and(|modes| modes.contains_key("url")),
-            "elicitation/create" => {
-                declared("elicitation").is_some_and(|modes| modes.contains_key("form") || !modes.contains_key("url"))
-            }
-            "sampling/createMessage" => declared("sampling").is_some(),
-            "roots/list" => declared("roots").is_some(),
-            _ => false,
-        }
+        self.method != "completion/complete"
+            && (self.options.can_answer)(&self.options.capabilities, &question.as_input())
     }
 
     fn park(&self, parked: Parked, params: &Object) -> Result<Object, Error> {
-        let request = json!({"method": parked.question.method, "params": parked.question.params});
+        let request = parked.question.as_input();
         let state = self.parking.put(parked, self.owner(params))?;
         let result = json!({"resultType": "input_required", "inputRequests": {INPUT: request}, "requestState": state});
         Ok(object(result))

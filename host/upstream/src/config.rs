@@ -55,6 +55,8 @@ pub struct Options {
     pub caller: String,
     /// The downstream client's capabilities.
     pub capabilities: Map<String, Value>,
+    /// Whether a client with those capabilities may be given an item of `inputRequests`.
+    pub can_answer: fn(&Map<String, Value>, &Value) -> bool,
     pub deadline: Instant,
     /// The least severe log messages that `sink` wants, if it wants any.
     pub log_level: Option<String>,
@@ -65,6 +67,13 @@ pub struct Options {
 impl Options {
     /// For a client that can answer no question and wants no notification.
     pub fn until(deadline: Instant) -> Self {
-        Self { caller: String::new(), capabilities: Map::new(), deadline, log_level: None, sink: None }
+        Self {
+            caller: String::new(),
+            capabilities: Map::new(),
+            can_answer: |_, _| false,
+            deadline,
+            log_level: None,
+            sink: None,
+        }
     }
 }

@@ -39,14 +39,19 @@ impl Dialler {
     pub async fn connect(&self, observer: &Arc<dyn Observer>) -> Result<Session, Error> {
         let (link, deadline) = (self.dial(observer)?, self.deadline());
         if link.http().is_some() {
-            return match discover(&link, deadline).await? {
-                Some(session) => Ok(session),
-                None => initialize(link, deadline).await,
+            let first = match discover(&link, deadline).await {
+                Err(error) if !matches!(error, Error::Unauthorized(_) | Error::TimedOut) => error,
+                settled => return settled,
             };
+            return initialize(link, deadline).await.map_err(|error| match error {
+                // A stateless server refuses `initialize` whatever is wrong with it, so the first error says more.
+                Error::Rpc { .. } => Error::Unavailable(format!("server/discover: {first}; initialize: {error}")),
+                error => error,
+            });
         }
         let answered = Notify::new();
         let probing = async {
-            let discovered = discover(&link, deadline).await.ok().flatten();
+            let discovered = discover(&link, deadline).await.ok();
             if discovered.is_none() {
                 answered.notify_one();
             }
@@ -77,8 +82,7 @@ impl Dialler {
     }
 }
 
-/// `None` if the server may be an older one.
-async fn discover(link: &Arc<Link>, deadline: Instant) -> Result<Option<Session>, Error> {
+async fn discover(link: &Arc<Link>, deadline: Instant) -> Result<Session, Error> {
     let has_ours = |versions: &Value| versions.as_array().is_some_and(|all| all.iter().any(|v| v == STATELESS_VERSION));
     let mut session = Session::new(link.clone(), true, Value::Null);
     let mut answer = session.ask("server/discover", Value::Null, deadline).await;
@@ -86,14 +90,11 @@ async fn discover(link: &Arc<Link>, deadline: Instant) -> Result<Option<Session>
     {
         answer = session.ask("server/discover", Value::Null, deadline).await;
     }
-    match answer {
-        Ok(server) if server.get("supportedVersions").is_some_and(has_ours) => {
-            session.server = server.into();
-            Ok(Some(session))
-        }
-        Err(error @ (Error::Unauthorized(_) | Error::TimedOut)) => Err(error),
-        _ => Ok(None),
+    session.server = answer?.into();
+    if !has_ours(&session.server["supportedVersions"]) {
+        return Err(Error::Unavailable(format!("the server does not offer {STATELESS_VERSION}")));
     }
+    Ok(session)
 }
 
 async fn initialize(link: Arc<Link>, deadline: Instant) -> Result<Session, Error> {

@@ -85,6 +85,11 @@ pub(crate) fn notification(method: &str, params: Value) -> Bytes {
 }
 
 impl Question {
+    /// As an item of `inputRequests`.
+    pub fn as_input(&self) -> Value {
+        json!({"method": self.method, "params": self.params})
+    }
+
     pub fn answer(&self, result: Value) -> Bytes {
         encode(&json!({"jsonrpc": "2.0", "id": self.id, "result": result}))
     }

@@ -62,7 +62,7 @@ impl Reconciler {
         config: &Config,
     ) -> Result<Arc<Self>, Error> {
         let this = Arc::new_cyclic(|this| Self {
-            upstreams: Upstreams::new(this.clone()),
+            upstreams: Upstreams::new(this.clone(), config.data.clone()),
             current: ArcSwap::default(),
             changes: watch::Sender::new(()),
             tokens: ArcSwap::default(),

@@ -44,14 +44,12 @@ pub(super) struct Connection {
 
 impl Connection {
     pub fn open(upstreams: &Upstreams, snapshot: &Snapshot, plugin: &Arc<Plugin>, server: &McpServer) -> Self {
-        // The importer's own variables are paths that errors need to show.
-        let variables = server.env.0.iter().filter(|(name, _)| !name.starts_with("PLUGIN_")).map(|(_, value)| value);
         let client_secret = server.oauth.0.get("clientSecret");
         let log = Arc::new(ServerLog {
             plugin: plugin.id().clone(),
             reconciler: upstreams.reconciler.clone(),
             activity: snapshot.activity[plugin.id()].clone(),
-            scrubber: Scrubber::new(variables.chain(client_secret).flat_map(|value| Secret::parts(value))),
+            scrubber: Scrubber::new(server.env.0.values().chain(client_secret).flat_map(|value| Secret::parts(value))),
         });
         let upstream = endpoint(upstreams, plugin, server)
             .map(|endpoint| Upstream::start(endpoint, log.clone(), &upstreams.tasks));

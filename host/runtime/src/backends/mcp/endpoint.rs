@@ -18,7 +18,7 @@ pub(super) fn endpoint(upstreams: &Upstreams, plugin: &Arc<Plugin>, server: &Mcp
     let right = plugin.package.manifest.runtime.as_ref().and_then(|runtime| runtime.right(&plugin.package.location));
     rights.require(&right.ok_or("it has no usable address")?).map_err(|denial| denial.to_string())?;
     let Some(url) = &server.url else {
-        return command(plugin, server, reconciler.limits.output_bytes).map(Endpoint::Stdio);
+        return command(plugin, server, &upstreams.data, reconciler.limits.output_bytes).map(Endpoint::Stdio);
     };
     Ok(Endpoint::Http(Box::new(Remote {
         url: url.parse().map_err(|_| EgressError::InvalidUrl.to_string())?,
@@ -65,29 +65,48 @@ fn oauth(declared: &BTreeMap<String, String>) -> Result<OAuthSettings, String> {
     Ok(settings)
 }
 
-fn command(plugin: &Plugin, server: &McpServer, max_message_bytes: usize) -> Result<Command, String> {
-    // A plugin that the API made has no folder, so its paths start where the host's do.
-    let root = if let Location::Folder(folder) | Location::Part(folder, _) = &plugin.package.location {
-        folder
-    } else {
-        Path::new(".")
+fn command(plugin: &Plugin, server: &McpServer, data: &Path, max_message_bytes: usize) -> Result<Command, String> {
+    let own_data = std::path::absolute(data.join("plugin-data").join(plugin.id().as_str()))
+        .and_then(|folder| fs::create_dir_all(&folder).map(|()| folder))
+        .map_err(|error| format!("cannot make its data folder: {error}"))?;
+    let root = match &plugin.package.location {
+        Location::Folder(folder) | Location::Part(folder, _) => folder,
+        Location::Bundled(_) | Location::Managed(_) => &own_data,
     };
-    let absolute = |path: &str| std::path::absolute(root.join(path)).map_err(|error| error.to_string());
-    let cwd = absolute(server.cwd.as_deref().unwrap_or_default())?;
-    // The program's own data folder is made on first use.
-    if let Some(data) = server.env.0.get("PLUGIN_DATA") {
-        fs::create_dir_all(cwd.join(data)).map_err(|error| format!("cannot make its data folder: {error}"))?;
-    }
+    let places = [("PLUGIN_ROOT", root.display().to_string()), ("PLUGIN_DATA", own_data.display().to_string())];
+    let program = expand(server.command.as_deref().unwrap_or_default(), &places);
+    let cwd = root.join(expand(server.cwd.as_deref().unwrap_or_default(), &places));
     if !cwd.is_dir() {
         return Err(format!("its working folder {} does not exist", cwd.display()));
     }
-    let program = server.command.as_deref().unwrap_or_default();
+    let env = server.env.0.iter().map(|(name, value)| (name.clone(), expand(value, &places)));
     Ok(Command {
         // A bare name is looked up in PATH.
-        program: if program.contains(std::path::is_separator) { absolute(program)? } else { program.into() },
-        args: server.args.clone(),
-        env: server.env.0.clone(),
+        program: if program.contains(std::path::is_separator) { root.join(program) } else { program.into() },
+        args: server.args.iter().map(|argument| expand(argument, &places)).collect(),
+        env: env.chain(places.iter().map(|(name, path)| ((*name).into(), path.clone()))).collect(),
         cwd,
         max_message_bytes,
     })
+}
+
+/// Fills in each `${NAME}` of `places`, in one pass, and leaves any other as it is.
+fn expand(text: &str, places: &[(&str, String)]) -> String {
+    let mut pieces = text.split("${");
+    let start = pieces.next().unwrap_or_default().to_owned();
+    pieces.fold(start, |done, piece| {
+        let known = places.iter().find_map(|(name, path)| Some((path, piece.strip_prefix(name)?.strip_prefix('}')?)));
+        known.map_or_else(|| format!("{done}${{{piece}"), |(path, rest)| format!("{done}{path}{rest}"))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_known_names_expand_and_only_once() {
+        let places = [("ROOT", "/a/${DATA}".into()), ("DATA", "/b".into())];
+        assert_eq!(expand("${ROOT}:${HOME}:${DATA}/x${", &places), "/a/${DATA}:${HOME}:/b/x${");
+    }
 }

@@ -8,7 +8,7 @@ use mortise_upstream::{Error, Options, Sink};
 use serde_json::{Map, Value};
 use tokio::sync::mpsc;
 
-use crate::{Exchange, Notice, exchange::Failure, launch::Launch};
+use crate::{Exchange, Notice, exchange::Failure, launch::Launch, missing_capability};
 
 type Object = Map<String, Value>;
 
@@ -39,8 +39,14 @@ pub(in crate::backends) async fn request(
     params.extend(input_responses.map(|answers| ("inputResponses".into(), answers.into())));
     params.extend(request_state.map(|state| ("requestState".into(), state.into())));
     let log_level = notices.is_some().then(|| "debug".into());
-    let options =
-        Options { caller: launch.caller.user.to_string(), capabilities, deadline, log_level, sink: notices.map(sink) };
+    let options = Options {
+        caller: launch.caller.user.to_string(),
+        capabilities,
+        can_answer: |capabilities, question| missing_capability(capabilities, question).is_none(),
+        deadline,
+        log_level,
+        sink: notices.map(sink),
+    };
 
     let result = upstream.request(method, params, &options).await.map_err(|error| {
         let cause = connection.log.scrub(error.to_string());

@@ -2,6 +2,7 @@
 
 use std::{
     collections::HashMap,
+    path::PathBuf,
     sync::{Arc, Weak},
     time::Duration,
 };
@@ -21,6 +22,7 @@ const FAREWELL: Duration = Duration::from_secs(2);
 /// The connections of the active MCP plugins.
 pub(crate) struct Upstreams {
     pub(super) reconciler: Weak<Reconciler>,
+    pub(super) data: PathBuf,
     pub(super) tasks: TaskTracker,
     pub(super) subscriptions: Mutex<Subscriptions>,
     /// Held while a listing is put in the registry or taken out, so that forgetting an old one cannot undo a new one.
@@ -30,9 +32,9 @@ pub(crate) struct Upstreams {
 }
 
 impl Upstreams {
-    pub fn new(reconciler: Weak<Reconciler>) -> Self {
+    pub fn new(reconciler: Weak<Reconciler>, data: PathBuf) -> Self {
         let (tasks, subscriptions, publishing, connections) = Default::default();
-        Self { reconciler, tasks, subscriptions, publishing, connections }
+        Self { reconciler, data, tasks, subscriptions, publishing, connections }
     }
 
     /// Starts and stops connections to match a snapshot that was just published. It must not wait.
