@@ -6,11 +6,12 @@ from pathlib import Path
 
 import anyio
 import pytest
+from harness.host import REPO
 from mcp import Client
 
 from .client import every
 
-SUITE = "@modelcontextprotocol/conformance@0.2.0-alpha.12"
+SUITE = REPO / "tests/node_modules/.bin/conformance"
 
 
 @pytest.mark.parametrize("mode", ["auto", "legacy"])
@@ -35,7 +36,7 @@ def test_the_python_client_loads_a_skill_through_the_compact_endpoint(host, mode
 @pytest.mark.parametrize("scenario", ["enumeration", "manifest", "directory"])
 def test_the_conformance_suite_passes_without_skips(host, tmp_path, scenario):
     arguments = ["--url", f"{host.url}/mcp", "--scenario", f"sep-2640-skills-{scenario}", "--force", "-o", tmp_path]
-    done = subprocess.run(["npx", "--yes", SUITE, "server", *arguments], capture_output=True, text=True, timeout=600)
+    done = subprocess.run([SUITE, "server", *arguments], capture_output=True, text=True, timeout=600)
     assert done.returncode == 0, done.stdout + done.stderr
     (report,) = tmp_path.rglob("checks.json")
     checks = [check for check in json.loads(report.read_text()) if check["status"] != "INFO"]
