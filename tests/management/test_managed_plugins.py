@@ -226,3 +226,8 @@ paths:
     assert value(host.call(f"{plugin}__getRoom", {"id": 7})) == {"id": 7, "floor": 2}
     assert service.requests[-1].headers["X-Api-Key"] == "plugin-canary"
     assert send(host, "POST", "imports/openapi", {"document": {"openapi": "9"}})[0] == 400
+
+
+def test_withdrawing_its_own_address_is_refused_rather_than_ignored(host):
+    status, message = send(host, "PUT", "plugins/rooms/grant", {"rights": []})
+    assert (status, "disable the plugin instead" in message) == (400, True)

@@ -18,7 +18,8 @@ pub(crate) fn inject(headers: &mut HeaderMap, secrets: &[Secret], origin: &Origi
             .fold(value.as_bytes().to_vec(), |text, s| replace(&text, s.placeholder().as_bytes(), s.value.as_bytes()));
         *value = HeaderValue::from_bytes(&filled).ok().filter(|_| !has_placeholder(&filled)).ok_or_else(|| Denial {
             right: format!("secret:{origin}"),
-            reason: "a secret goes only to the one origin that it was set for".into(),
+            reason: "a secret setting is not set for this origin, and goes to no other; see the plugin's settings"
+                .into(),
         })?;
         value.set_sensitive(true);
     }

@@ -28,6 +28,12 @@ pub enum Right {
     ReadOnlyHint(String),
 }
 
+impl Right {
+    pub fn is_address(&self) -> bool {
+        matches!(self, Self::Http(_) | Self::PrivateHttp(_))
+    }
+}
+
 impl fmt::Display for Right {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -92,7 +98,7 @@ impl Rights {
         let reason = if self.plugin.holds(right) {
             return Ok(());
         } else if self.plugin.asked.contains(right) {
-            format!("no operator has approved it (start Mortise with `--grant {id}`)")
+            format!("no operator has approved it (PUT /api/v1/plugins/{id}/grant, or start with `--grant {id}`)")
         } else {
             format!("{id} does not ask for it in its manifest's \"permissions\"")
         };

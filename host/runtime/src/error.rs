@@ -25,7 +25,7 @@ pub enum Error {
     NotManaged(PluginId, Location),
     #[error("{0}")]
     Refused(String),
-    #[error("{0} does not ask for the right `{1}`")]
+    #[error("{0} does not ask for the right `{1}`; it lists its own under \"rights\"")]
     NotAsked(PluginId, Right),
     #[error("{0} is bundled, so its rights are approved in advance; disable it instead")]
     Bundled(PluginId),

@@ -120,6 +120,13 @@ impl Runtime {
         if let Some(extra) = rights.iter().find(|right| !plugin.can_be_granted(right)) {
             return Err(Error::NotAsked(plugin.id().clone(), extra.clone()));
         }
+        let withdraws_address =
+            plugin.granted.difference(rights).any(Right::is_address) && rights.is_subset(&plugin.granted);
+        if withdraws_address && self.snapshot().definition(plugin).is_some() {
+            return Err(Error::Refused(
+                "giving a plugin an address approves it; edit or disable the plugin instead".into(),
+            ));
+        }
         self.0.store.set_approved(plugin.id(), rights).await?;
         self.0.reconciler.apply_choices().await
     }

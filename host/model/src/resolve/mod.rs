@@ -107,7 +107,6 @@ fn grant(plugin: &mut Plugin, choices: &Choices) {
     let approved = approved.into_iter().flatten().filter(|right| plugin.can_be_granted(right));
     // An administrator gave the addresses of a plugin that the API made, and thereby approved them.
     let managed = matches!(plugin.package.location, Location::Managed(_));
-    let addresses =
-        plugin.asked.iter().filter(|right| managed && matches!(right, Right::Http(_) | Right::PrivateHttp(_)));
+    let addresses = plugin.asked.iter().filter(|right| managed && right.is_address());
     plugin.granted = approved.chain(addresses).cloned().collect();
 }
