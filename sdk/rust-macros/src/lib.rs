@@ -79,7 +79,10 @@ fn expand(kind: Kind, options: Options, mut function: ItemFn) -> syn::Result<Tok
     let refuse = |message| Err(Error::new_spanned(&ident, message));
     let description = doc_comment(&function);
     if description.is_empty() {
-        return refuse("give the function a doc comment: models and users choose by descriptions");
+        return refuse(match kind {
+            Kind::Tool => "give the tool a doc comment: models choose tools by their descriptions",
+            Kind::Resource | Kind::Prompt => "give the function a doc comment: it is the description that users see",
+        });
     }
     if function.sig.asyncness.is_some() || !function.sig.generics.params.is_empty() {
         return refuse("this must be a plain function, neither async nor generic; calls to the host simply block");
