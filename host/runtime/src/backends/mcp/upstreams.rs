@@ -19,6 +19,9 @@ use crate::{Runtime, Snapshot, loading::Reconciler};
 /// How long a host that is stopping waits for programs to end and sessions to close.
 const FAREWELL: Duration = Duration::from_secs(2);
 
+/// A call keeps its connection, but not the task that reports to the registry, so a replaced one falls silent.
+type Reporting = (Arc<Connection>, AbortOnDropHandle<()>);
+
 /// The connections of the active MCP plugins.
 pub(crate) struct Upstreams {
     pub(super) reconciler: Weak<Reconciler>,
@@ -27,8 +30,7 @@ pub(crate) struct Upstreams {
     pub(super) subscriptions: Mutex<Subscriptions>,
     /// Held while a listing is put in the registry or taken out, so that forgetting an old one cannot undo a new one.
     pub(super) publishing: tokio::sync::Mutex<()>,
-    /// A call keeps its connection, but only the task here reports to the registry, so a replaced one falls silent.
-    connections: RwLock<HashMap<PluginId, (Arc<Connection>, AbortOnDropHandle<()>)>>,
+    connections: RwLock<HashMap<PluginId, Reporting>>,
 }
 
 impl Upstreams {
