@@ -102,7 +102,7 @@ def test_schemas_are_written_into_the_manifest_and_the_tools_run(serve, plugins,
     ("file", "old", "new", "message"),
     [
         ("src/lib.rs", "a + b", "b + a", 'no contribution lists the contributed tool "add"'),
-        ("src/lib.rs", "/// Greets someone.", "", "give the function a doc comment"),
+        ("src/lib.rs", "/// Greets someone.", "", "give the tool a doc comment"),
         ("manifest.json", '"greeter"', '"greeter",', "manifest.json:4:1: error: invalid JSON: trailing comma"),
     ],
 )

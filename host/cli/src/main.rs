@@ -20,9 +20,6 @@ use clap::Parser;
 use mortise_runtime::{Runtime, model};
 use tracing_subscriber::EnvFilter;
 
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 /// The command could not do its work. Status 1 is for work that was done and found a failure.
 const CANNOT_RUN: u8 = 2;
 

@@ -187,6 +187,6 @@ fn annotations(tool: &Tool) -> Value {
         hints.insert("readOnlyHint".into(), readonly.into());
         return hints.into();
     }
-    let online = tool.plugin.asked.iter().any(|right| matches!(right, Right::Http(_) | Right::PrivateHttp(_)));
+    let online = tool.plugin.asked.iter().any(Right::is_address);
     json!({ "readOnlyHint": readonly, "destructiveHint": !readonly, "idempotentHint": readonly, "openWorldHint": online })
 }
