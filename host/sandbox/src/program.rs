@@ -10,6 +10,9 @@ use crate::{
     scheduler::lower_priority,
 };
 
+/// Each compiling thread takes megabytes, which a small component is not worth.
+const BYTES_PER_THREAD: usize = 256 << 10;
+
 /// A compiled and linked component, ready to be instantiated.
 #[derive(Clone)]
 pub struct Program {
@@ -54,7 +57,11 @@ impl Sandbox {
 
     fn compile(&self, bytes: &[u8]) -> Result<Vec<u8>, SandboxError> {
         // Threads of its own: in a shared pool a small component would wait for a large one to finish.
-        let threads = rayon::ThreadPoolBuilder::new().start_handler(|_| lower_priority()).build();
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let threads = rayon::ThreadPoolBuilder::new()
+            .num_threads(bytes.len().div_ceil(BYTES_PER_THREAD).clamp(1, cores))
+            .start_handler(|_| lower_priority())
+            .build();
         let threads = threads.map_err(|error| SandboxError(error.to_string()))?;
         Ok(threads.install(|| self.linker.engine().precompile_component(bytes))?)
     }
