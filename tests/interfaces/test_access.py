@@ -164,7 +164,7 @@ def test_allow_origin_adds_exactly_that_origin_and_its_preflight(serve):
         ("/mcp", lambda arguments: tool_call(HANDSHAKE, ECHO, arguments)),
         ("/mcp", lambda arguments: tool_call(HANDSHAKE, ECHO, arguments, progressToken=1)),
     ],
-    ids=["rest", "direct", "rmcp"],
+    ids=["rest", "mcp", "mcp-with-progress"],
 )
 def test_a_request_may_have_8_mib_and_no_more(serve, path, wrap):
     host = serve("--plugins", EXAMPLES / "echo")

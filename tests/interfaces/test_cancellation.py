@@ -44,7 +44,7 @@ def test_dropping_an_mcp_connection_stops_the_guest(serve, revision, meta):
     assert_freed(host)
 
 
-def test_dropping_a_connection_before_rmcp_has_replied_stops_the_guest(serve):
+def test_dropping_a_connection_before_the_reply_starts_stops_the_guest(serve):
     silent = {"steps": [STARTED[0], {"do": "spin"}]}
     host, call = serve(*ONE_SLOT), tool_call(MODERN, PEEK, silent, progressToken=1)
     with occupy(host, "/mcp", call, headers_for(MODERN, call)):

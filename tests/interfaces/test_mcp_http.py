@@ -93,9 +93,8 @@ def test_progress_arrives_in_order_before_the_result(host, revision):
     ],
     ids=["success", "canonical name", "bad arguments", "tool error", "denials in _meta"],
 )
-def test_the_direct_path_answers_as_rmcp_does(host, revision, name, arguments, request_id):
+def test_asking_for_progress_does_not_change_the_reply(host, revision, name, arguments, request_id):
     direct = post(host, revision, tool_call(revision, name, arguments, request_id))
-    # Asking for progress is what sends a call through rmcp.
     full = post(host, revision, tool_call(revision, name, arguments, request_id, progressToken=1))
     assert result(direct) == result(full)
     assert direct.json() == full.json()
