@@ -13,6 +13,9 @@ use mortise_runtime::{
 pub struct Cli {
     #[command(subcommand)]
     pub command: Command,
+    /// Print JSON, one value to a line, in place of text
+    #[arg(long, global = true)]
+    pub json: bool,
     #[command(flatten)]
     pub host: HostOptions,
 }
@@ -33,13 +36,12 @@ pub enum Command {
     },
     /// Chat with the agent
     Chat(Box<crate::chat::ChatOptions>),
+    /// Start a plugin from a template
+    New(crate::new::NewOptions),
     /// Report every problem of a plugin, or of a folder of them, without running any; exits with 1 on an error
     Check {
         #[arg(default_value = ".")]
         path: PathBuf,
-        /// Print the problems as a JSON array
-        #[arg(long)]
-        json: bool,
     },
     /// Compile a Rust plugin, write its tools into its manifest and check it
     Build {

@@ -14,7 +14,7 @@ pub async fn run(config: Config, tool: &str, arguments: &str) -> Result<bool> {
             .unwrap_or_else(|unknown| ToolResult::error(unknown.to_string())),
         Err(error) => ToolResult::error(format!("the arguments are not valid JSON: {error}")),
     };
-    let printed = crate::print(serde_json::to_string_pretty(&result)?);
+    let printed = crate::output::report(&result, serde_json::to_string_pretty(&result)?);
     runtime.disconnect().await;
     printed?;
     Ok(!result.is_error)

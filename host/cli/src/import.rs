@@ -18,9 +18,10 @@ use mortise_runtime::{
         manifest,
     },
 };
+use serde_json::json;
 use url::Url;
 
-use crate::print;
+use crate::output::{report, report_error};
 
 #[derive(Subcommand)]
 pub enum Format {
@@ -74,7 +75,7 @@ pub async fn run(config: &Config, Format::Openapi(arguments): Format) -> Result<
     }
     let count = manifest["contributes"]["tools"].as_array().map_or(0, Vec::len);
     if count == 0 {
-        eprintln!("error: no operation could be imported");
+        report_error("no operation could be imported");
         return Ok(false);
     }
 
@@ -86,8 +87,13 @@ pub async fn run(config: &Config, Format::Openapi(arguments): Format) -> Result<
     written.with_context(|| format!("cannot write {}", path.display()))?;
     notes.iter().for_each(|note| warn(&format!("note: {note}")));
     let (id, total) = (manifest["id"].as_str().unwrap_or_default(), count + skipped.len());
-    print(format_args!("Imported {count} of {total} operations as {id}, in {}", path.display()))?;
-    print(format_args!("Serve it with: mortise serve --plugins {} --grant {id}", output.display()))?;
+    let (path, folder) = (path.display().to_string(), output.display());
+    let text = format!(
+        "Imported {count} of {total} operations as {id}, in {path}\n\
+         Serve it with: mortise serve --plugins {folder} --grant {id}"
+    );
+    let skipped: Vec<_> = skipped.iter().map(|it| json!({ "operation": it.operation, "reason": it.reason })).collect();
+    report(&json!({ "id": id, "manifest": path, "tools": count, "skipped": skipped, "notes": notes }), text)?;
     Ok(true)
 }
 

@@ -7,17 +7,18 @@ mod call;
 mod chat;
 mod check;
 mod import;
+mod new;
+mod output;
 mod serve;
 
-use std::{
-    io::{IsTerminal, Write},
-    process::ExitCode,
-};
+use std::{io::IsTerminal, process::ExitCode};
 
 use anyhow::Result;
 use arguments::{Cli, Command};
 use clap::Parser;
 use mortise_runtime::{Runtime, model};
+use output::{print, report};
+use serde_json::json;
 use tracing_subscriber::EnvFilter;
 
 /// The command could not do its work. Status 1 is for work that was done and found a failure.
@@ -25,6 +26,7 @@ const CANNOT_RUN: u8 = 2;
 
 fn main() -> ExitCode {
     let cli = Cli::parse();
+    output::set_json(cli.json);
     let guests = if matches!(cli.command, Command::Call { .. }) { "info" } else { "off" };
     let filter = std::env::var("MORTISE_LOG").unwrap_or_else(|_| format!("warn,rmcp=off,guest={guests}"));
     // Standard output belongs to results and to the protocol.
@@ -43,14 +45,14 @@ fn main() -> ExitCode {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::FAILURE,
         Err(error) => {
-            eprintln!("error: {error:#}");
+            output::report_error(format_args!("{error:#}"));
             ExitCode::from(CANNOT_RUN)
         }
     }
 }
 
 /// Returns whether the command's subject succeeded.
-async fn run(Cli { command, host }: Cli) -> Result<bool> {
+async fn run(Cli { command, host, .. }: Cli) -> Result<bool> {
     let config = host.config()?;
     match command {
         Command::Serve(options) => serve::run(config, options).await?,
@@ -62,19 +64,15 @@ async fn run(Cli { command, host }: Cli) -> Result<bool> {
         }
         Command::Call { tool, arguments } => return call::run(config, &tool, &arguments).await,
         Command::Chat(options) => return chat::run(config, *options).await,
-        Command::Check { path, json } => return check::run(&config, &path, json).await,
+        Command::New(options) => new::run(options)?,
+        Command::Check { path } => return check::run(&config, &path).await,
         Command::Build { folder } => return build::run(&config, &folder).await,
         Command::Import(format) => return import::run(&config, format).await,
-        Command::Schema => print(format_args!("{:#}", model::manifest_schema()))?,
-        Command::Token => print(serve::administrator_token(&config)?)?,
+        Command::Schema => report(&model::manifest_schema(), format_args!("{:#}", model::manifest_schema()))?,
+        Command::Token => {
+            let token = serve::administrator_token(&config)?;
+            report(&json!({ "token": token }), &token)?
+        }
     }
     Ok(true)
-}
-
-/// Like `println!`, except that a reader who has left, such as `head`, is no failure.
-fn print(line: impl std::fmt::Display) -> std::io::Result<()> {
-    match writeln!(std::io::stdout().lock(), "{line}") {
-        Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe => Ok(()),
-        other => other,
-    }
 }

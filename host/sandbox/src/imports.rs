@@ -12,7 +12,7 @@ use tokio::time::Instant;
 use crate::{Level, List, Progress, ServiceError, instance::Guest};
 
 wasmtime::component::bindgen!({
-    path: "../../wit",
+    path: "plugin.wit",
     world: "imports",
     imports: {
         "mortise:plugin/storage": async,

@@ -24,7 +24,7 @@ pub async fn run(config: &Config, folder: &Path) -> Result<bool> {
     if folder.join("Cargo.toml").exists() {
         build(folder).await?;
     }
-    check::run(config, folder, false).await
+    check::run(config, folder).await
 }
 
 async fn build(folder: &Path) -> Result<()> {

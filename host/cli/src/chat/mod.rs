@@ -19,6 +19,8 @@ use tokio::{
     signal::ctrl_c,
 };
 
+use crate::output::{is_json, printable, report};
+
 #[derive(Args)]
 pub struct ChatOptions {
     /// Send this one message and exit, with 1 if the turn fails [default: read messages from standard input]
@@ -128,7 +130,7 @@ async fn list(client: &Client, api: &str) -> Result<()> {
     loop {
         let page = client.json(Method::GET, &format!("{api}/conversations{query}"), None).await?;
         for item in page["items"].as_array().into_iter().flatten() {
-            crate::print(format_args!("{}  {}", text(&item["id"]), text(&item["title"])))?;
+            report(item, format_args!("{}  {}", text(&item["id"]), text(&item["title"])))?;
         }
         let Some(cursor) = page["nextCursor"].as_str() else { return Ok(()) };
         query = format!("?cursor={cursor}");
@@ -171,10 +173,13 @@ impl Chat {
         let body = json!({ "message": message, "scope": self.scope, "conversationId": self.conversation });
         let mut events = pin!(self.client.events(&format!("{}/chat/turn", self.api), &body).await?);
         while let Some(event) = events.try_next().await? {
+            if is_json() {
+                report(&event, "")?;
+            }
             let field = |name: &str| text(&event[name]);
             match &*field("type") {
                 "start" => self.conversation = Some(field("conversationId")),
-                "text_delta" => self.show(&field("text"))?,
+                "text_delta" if !is_json() => self.show(&field("text"))?,
                 "skill_activated" => self.note(&format!("activated the skill {}", field("skill")))?,
                 "tool_call" if event["tool"] != "activate_skill" => self.note(&format!("calling {}", field("tool")))?,
                 "tool_result" if event["isError"] == true => self.note(&format!("failed: {}", field("text")))?,
@@ -226,14 +231,4 @@ impl Chat {
 
 fn text(value: &Value) -> String {
     printable(value.as_str().unwrap_or_default())
-}
-
-/// Spells out the characters with which a model or a tool could rewrite the screen, and so disguise an approval.
-fn printable(text: &str) -> String {
-    let is_unsafe =
-        |c: char| c.is_control() && !matches!(c, '\n' | '\t') || matches!(c as u32, 0x202A..=0x202E | 0x2066..=0x2069);
-    text.replace("\r\n", "\n")
-        .chars()
-        .map(|c| if is_unsafe(c) { c.escape_unicode().to_string() } else { c.into() })
-        .collect()
 }

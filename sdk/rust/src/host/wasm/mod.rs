@@ -5,7 +5,7 @@ mod streams;
 #[allow(unsafe_code, missing_docs)]
 pub mod bindings {
     wit_bindgen::generate!({
-        path: "../../wit",
+        path: "plugin.wit",
         world: "plugin",
         pub_export_macro: true,
         export_macro_name: "export_plugin",
