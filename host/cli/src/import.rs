@@ -119,6 +119,7 @@ async fn fetch(config: &Config, url: &Url, allow_private: bool) -> Result<Vec<u8
         enabled: true,
         asked: granted.clone(),
         granted,
+        withheld: [].into(),
         settings: Default::default(),
         discovery: None,
     };

@@ -12,6 +12,7 @@ pub mod limits;
 pub mod manifest;
 mod names;
 pub mod offer;
+pub mod organisation;
 mod origin;
 mod package;
 mod registry;
@@ -24,7 +25,7 @@ mod shape;
 mod source;
 mod tool;
 
-pub use caller::Caller;
+pub use caller::{Caller, Role};
 pub use diagnostic::{Diagnostic, Severity};
 pub use digest::Digest;
 pub use discovery::{Discovery, Offer};

@@ -131,6 +131,9 @@ pub struct Permissions {
     /// true for a key-value store of the plugin's own.
     #[serde(default)]
     pub storage: bool,
+    /// true if the HTTP handler must store or send something even for a readonly caller, as a chat keeps its history.
+    #[serde(default)]
+    pub write_for_readers: bool,
     /// A list of folders, such as [{"path": "/srv/reports", "write": true}].
     #[serde(default)]
     pub folders: Vec<Folder>,

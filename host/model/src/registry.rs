@@ -41,6 +41,8 @@ pub struct Plugin {
     pub asked: BTreeSet<Right>,
     /// What is approved, of all that can be.
     pub granted: BTreeSet<Right>,
+    /// What would be granted, if the organisation's allowance covered it.
+    pub withheld: BTreeSet<Right>,
     pub settings: Settings,
     /// What an MCP plugin's server last listed.
     pub discovery: Option<Arc<Discovery>>,

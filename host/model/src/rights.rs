@@ -26,6 +26,8 @@ pub enum Right {
     Command(String),
     /// Believing an MCP server's `readOnlyHint` for one tool, or for `*`. No manifest asks for it.
     ReadOnlyHint(String),
+    /// The HTTP handler keeps its other rights when its caller is readonly.
+    WriteForReaders,
 }
 
 impl Right {
@@ -38,6 +40,7 @@ impl fmt::Display for Right {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Storage => write!(f, "storage"),
+            Self::WriteForReaders => write!(f, "writeForReaders"),
             Self::Http(origin) => write!(f, "http:{origin}"),
             Self::PrivateHttp(origin) => write!(f, "privateHttp:{origin}"),
             Self::ReadFolder(path) => write!(f, "folders.read:{}", path.display()),
@@ -59,6 +62,7 @@ impl FromStr for Right {
     fn from_str(text: &str) -> Result<Self, InvalidValue> {
         Ok(match text.split_once(':').unwrap_or((text, "")) {
             ("storage", "") => Self::Storage,
+            ("writeForReaders", "") => Self::WriteForReaders,
             ("http", origin) => Self::Http(origin.parse()?),
             ("privateHttp", origin) => Self::PrivateHttp(origin.parse()?),
             ("folders.read", path) => Self::ReadFolder(path.into()),
@@ -97,6 +101,9 @@ impl Rights {
         let id = self.plugin.id();
         let reason = if self.plugin.holds(right) {
             return Ok(());
+        } else if self.plugin.withheld.contains(right) {
+            "it reaches the host's own machine or network, and the operator has not allowed this organisation that"
+                .into()
         } else if self.plugin.asked.contains(right) {
             format!("no operator has approved it (PUT /api/v1/plugins/{id}/grant, or start with `--grant {id}`)")
         } else {

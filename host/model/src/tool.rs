@@ -121,23 +121,25 @@ impl Tool {
     }
 
     pub fn is_open_to(&self, caller: &Caller) -> bool {
-        self.effect <= caller.ceiling
-            && self.spec.binding.is_visible_to(caller.audience)
-            && caller.plugin.as_ref().is_none_or(|own| own == self.plugin.id())
+        self.effect <= caller.ceiling && self.spec.binding.is_visible_to(caller.audience) && self.is_in_reach_of(caller)
+    }
+
+    fn is_in_reach_of(&self, caller: &Caller) -> bool {
+        let id = self.plugin.id();
+        caller.reaches(id)
+            || (caller.plugin.as_ref().is_none_or(|own| own == id) && caller.has_in_scope(&self.canonical_name))
     }
 
     /// Like [`Self::is_open_to`], with the reason.
     pub fn admits(&self, caller: &Caller) -> Result<(), Denial> {
-        let (right, reason) = match &caller.plugin {
-            _ if self.is_open_to(caller) => return Ok(()),
-            Some(own) if own != self.plugin.id() => {
-                (format!("plugin:{}", self.plugin.id()), format!("the token is limited to {own}"))
-            }
-            _ if !self.spec.binding.is_visible_to(caller.audience) => {
+        let (right, reason) = match () {
+            () if self.is_open_to(caller) => return Ok(()),
+            () if !self.is_in_reach_of(caller) => return caller.require_reach(self.plugin.id()),
+            () if !self.spec.binding.is_visible_to(caller.audience) => {
                 let (key, who) = if caller.audience == Audience::App { ("app", "views") } else { ("model", "models") };
                 (format!("visibility:{key}"), format!("{} is not open to {who}", self.wire_name))
             }
-            _ => (
+            () => (
                 "write".into(),
                 format!("{} changes things, and the caller is limited to readonly tools", self.wire_name),
             ),

@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, sync::Arc, time::Duration};
 
-use mortise_model::{Caller, Denial, PluginId, Tool};
+use mortise_model::{Caller, Denial, Effect, PluginId, Tool};
 use parking_lot::Mutex;
 use serde::Serialize;
 use serde_json::Value;
@@ -35,9 +35,10 @@ pub(crate) struct Ticket {
     answer: oneshot::Receiver<bool>,
 }
 
-/// A token limited to a plugin may be in that plugin's hands, so it can neither see nor answer.
+/// A token limited to a plugin may be in that plugin's hands, and a narrowed one must not set off a call that it
+/// could not make, so neither can see or answer.
 fn may_answer(caller: &Caller, approval: &Approval) -> bool {
-    caller.plugin.is_none() && caller.user == approval.user
+    !caller.is_limited() && caller.ceiling == Effect::Write && caller.user == approval.user
 }
 
 impl Approvals {

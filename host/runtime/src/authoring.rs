@@ -77,6 +77,7 @@ impl Runtime {
             enabled: true,
             asked: [].into(),
             granted: [].into(),
+            withheld: [].into(),
             settings: Default::default(),
             discovery: None,
         };

@@ -19,6 +19,14 @@ pub enum Error {
     UnknownPlugin(String),
     #[error("there is no tool {0:?}")]
     UnknownTool(String),
+    #[error("there is no organisation {0:?}")]
+    UnknownOrganisation(String),
+    #[error("there is an organisation {0:?} already")]
+    OrganisationExists(String),
+    #[error(
+        "the right `{0}` reaches the host's own machine or network; the operator must add it to this organisation's allowance first"
+    )]
+    BeyondAllowance(Right),
     #[error("the id {0} is taken")]
     IdTaken(PluginId),
     #[error("{0} comes from {1}, so the API can only enable or disable it and its tools")]

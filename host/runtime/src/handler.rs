@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bytes::Bytes;
 use futures_util::{StreamExt, TryStreamExt, stream, stream::BoxStream};
 use http::{Request, Response, header};
-use mortise_model::{Caller, Denial, Effect, PluginId, Rights};
+use mortise_model::{Caller, Denial, Effect, PluginId, Right, Rights};
 use mortise_sandbox::{Fault, Level, SandboxError};
 use tokio::sync::oneshot;
 use tokio_util::task::AbortOnDropHandle;
@@ -66,11 +66,13 @@ impl Runtime {
             let reason = format!("the token is limited to {own}, and {id} does not share this route");
             return Err(Denial { right: format!("plugin:{id}"), reason }.into());
         }
+        Caller { plugin: None, ..caller.clone() }.require_reach(&id)?;
         for credential in [header::AUTHORIZATION, header::PROXY_AUTHORIZATION, header::COOKIE] {
             request.headers_mut().remove(credential);
         }
 
-        let rights = Rights { plugin, effect: Effect::Write };
+        let effect = if plugin.holds(&Right::WriteForReaders) { Effect::Write } else { caller.ceiling };
+        let rights = Rights { plugin, effect };
         let program = snapshot.program(self, &rights).await?.clone();
         let (activity, source) = (Arc::clone(&snapshot.activity[&id]), format!("{} {path}", request.method()));
         let (runtime, caller) = (self.clone(), caller.clone());

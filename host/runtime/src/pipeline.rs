@@ -3,7 +3,7 @@
 use std::{sync::Arc, time::Instant};
 
 use mortise_model::{
-    Caller, Content, Denial, Effect, Plugin, ProtocolError, Reply, Rights, Tool, ToolResult, apps::vouch_for_path,
+    Caller, Content, Effect, Plugin, ProtocolError, Reply, Rights, Tool, ToolResult, apps::vouch_for_path,
 };
 use serde_json::{Map, Value};
 
@@ -52,10 +52,7 @@ impl Runtime {
         let (snapshot, id) = (self.snapshot(), plugin.id());
         let plugin = snapshot.registry.plugin(id.as_str()).filter(|plugin| plugin.is_active()).cloned();
         let plugin = plugin.ok_or_else(|| ProtocolError::invalid_params(format!("the plugin {id} is not running")))?;
-        if let Some(own) = caller.plugin.as_ref().filter(|own| *own != id) {
-            let denial = Denial { right: format!("plugin:{id}"), reason: format!("the token is limited to {own}") };
-            return Err(ProtocolError::invalid_params(denial));
-        }
+        caller.require_reach(id).map_err(ProtocolError::invalid_params)?;
         vouch_for_path(&mut exchange.meta, None);
         let (runtime, caller, rights) = (self.clone(), caller.clone(), Rights { plugin, effect: Effect::Readonly });
         let launch = Launch { runtime, snapshot, rights, caller, lane: Lane::TOOL, source: method.into(), exchange };

@@ -1,80 +1,46 @@
-use std::{
-    collections::{BTreeSet, HashMap},
-    fs, io,
-    path::Path,
-    sync::Arc,
-};
+use std::{collections::BTreeSet, sync::Arc};
 
 use mortise_egress::Egress;
 use mortise_model::{Limits, Plugin, Right, Tool};
-use mortise_sandbox::{CodeCache, Sandbox};
+use mortise_sandbox::Sandbox;
 use mortise_store::Store;
 use serde_json::{Map, Value};
 use tokio::sync::watch;
-use tokio_util::task::AbortOnDropHandle;
 
 use crate::{
-    Approvals, Bulletin, Config, Error, Satellite, Snapshot, Vault,
-    admission::{Gate, LANES},
-    loading::{Reader, Reconciler, follow_changes},
-    stored_key,
+    Approvals, Bulletin, Config, Error, Satellite, Snapshot, Vault, admission::Gate, host::Host, loading::Reconciler,
 };
 
-/// A running host. Clones share it, and it stops when the last one is dropped.
+/// One organisation's part of a running host. Clones share it, and the host stops when the last one is dropped.
 #[derive(Clone)]
 pub struct Runtime(Arc<Shared>);
 
 struct Shared {
-    limits: Limits,
-    store: Store,
-    sandbox: Arc<Sandbox>,
-    gate: Gate,
-    approvals: Approvals,
-    satellites: HashMap<String, Arc<dyn Satellite>>,
+    host: Arc<Host>,
     reconciler: Arc<Reconciler>,
-    _follower: Option<AbortOnDropHandle<()>>,
 }
 
 impl Runtime {
-    /// Returns once the first registry is built. It compiles nothing, and a bad plugin does not make it fail.
+    /// Returns the organisation `default`, once its first registry is built. It compiles nothing, and a bad plugin
+    /// does not make it fail.
     pub async fn start(config: Config) -> Result<Self, Error> {
-        let unusable = |error| Error::DataFolder(config.data.clone(), error);
-        let cache = CodeCache::open(config.data.join("cache")).map_err(unusable)?;
-        let limits = config.limits.clone();
-        let building = tokio::task::spawn_blocking({
-            let limits = limits.clone();
-            move || Sandbox::new(&limits, limits.concurrency * LANES, Egress::default())
-        });
-        let store = {
-            let _lock = lock(&config.data).map_err(unusable)?;
-            match &config.database {
-                Some(url) => Store::open_url(url).await?,
-                None => Store::open_file(&config.data.join("mortise.db")).await?,
-            }
-        };
-        let sandbox = building.await.expect("building the sandbox does not panic")?;
+        let host = Arc::new(Host::start(config).await?);
+        Ok(Self(Arc::new(Shared { reconciler: host.organisations.default.clone(), host })))
+    }
 
-        let private = [config.data.as_path(), store.file()].map(Path::canonicalize);
-        let private = private.into_iter().collect::<io::Result<_>>().map_err(unusable)?;
-        let reader = Reader::new(&config.plugins, &config, Some(cache.clone()), private)?;
-        let key =
-            config.secret_key.clone().map_or_else(|| stored_key(&config.data, "secret-key"), Ok).map_err(unusable)?;
-        let reconciler = Reconciler::start(reader, store.clone(), Vault::new(&key), sandbox.clone(), &config).await?;
-        let follower = config.watch.then(|| {
-            tokio::task::spawn_blocking(move || cache.prune());
-            AbortOnDropHandle::new(tokio::spawn(follow_changes(reconciler.clone())))
-        });
-        let gate = Gate::for_host(&limits);
-        Ok(Self(Arc::new(Shared {
-            limits,
-            store,
-            sandbox,
-            gate,
-            approvals: Approvals::default(),
-            satellites: config.satellites,
-            reconciler,
-            _follower: follower,
-        })))
+    pub fn organisation(&self) -> &str {
+        self.store().organisation()
+    }
+
+    /// Another organisation of the same host.
+    pub async fn sibling(&self, name: &str) -> Result<Self, Error> {
+        let reconciler = self.0.host.organisations.get(name).await?;
+        Ok(Self(Arc::new(Shared { host: self.0.host.clone(), reconciler })))
+    }
+
+    /// False for an organisation that was deleted and another that has taken its name.
+    pub fn is_same(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0.reconciler, &other.0.reconciler)
     }
 
     pub fn snapshot(&self) -> Arc<Snapshot> {
@@ -92,7 +58,7 @@ impl Runtime {
     }
 
     pub fn limits(&self) -> &Limits {
-        &self.0.limits
+        &self.0.host.limits
     }
 
     /// The plugin with this id, whether it is running or not.
@@ -102,13 +68,13 @@ impl Runtime {
 
     /// Stores the switch. It is in force when this returns.
     pub async fn set_enabled(&self, plugin: &Plugin, enabled: bool) -> Result<(), Error> {
-        self.0.store.set_enabled(plugin.id(), enabled).await?;
+        self.store().set_enabled(plugin.id(), enabled).await?;
         self.0.reconciler.apply_choices().await
     }
 
     /// Stores a switch that overrides the tool's declaration. It is in force when this returns.
     pub async fn set_tool_enabled(&self, tool: &Tool, enabled: bool) -> Result<(), Error> {
-        self.0.store.set_tool_enabled(tool.plugin.id(), &tool.id, enabled).await?;
+        self.store().set_tool_enabled(tool.plugin.id(), &tool.id, enabled).await?;
         self.0.reconciler.apply_choices().await
     }
 
@@ -120,6 +86,10 @@ impl Runtime {
         if let Some(extra) = rights.iter().find(|right| !plugin.can_be_granted(right)) {
             return Err(Error::NotAsked(plugin.id().clone(), extra.clone()));
         }
+        let allowance = self.allowance().await?;
+        if let Some(beyond) = rights.iter().find(|right| !allowance.covers(right)) {
+            return Err(Error::BeyondAllowance(beyond.clone()));
+        }
         let withdraws_address =
             plugin.granted.difference(rights).any(Right::is_address) && rights.is_subset(&plugin.granted);
         if withdraws_address && self.snapshot().definition(plugin).is_some() {
@@ -127,7 +97,7 @@ impl Runtime {
                 "giving a plugin an address approves it; edit or disable the plugin instead".into(),
             ));
         }
-        self.0.store.set_approved(plugin.id(), rights).await?;
+        self.store().set_approved(plugin.id(), rights).await?;
         self.0.reconciler.apply_choices().await
     }
 
@@ -142,7 +112,7 @@ impl Runtime {
     }
 
     pub fn approvals(&self) -> &Approvals {
-        &self.0.approvals
+        &self.0.reconciler.approvals
     }
 
     pub fn bulletin(&self) -> &Bulletin {
@@ -153,12 +123,16 @@ impl Runtime {
         &self.0.reconciler.vault
     }
 
+    pub(crate) fn host(&self) -> &Host {
+        &self.0.host
+    }
+
     pub(crate) fn egress(&self) -> &Egress {
-        self.0.sandbox.egress()
+        self.0.host.sandbox.egress()
     }
 
     pub(crate) fn satellite(&self, name: &str) -> Option<&dyn Satellite> {
-        self.0.satellites.get(name).map(Arc::as_ref)
+        self.0.host.organisations.config.satellites.get(name).map(Arc::as_ref)
     }
 
     pub(crate) fn reconciler(&self) -> &Reconciler {
@@ -166,21 +140,14 @@ impl Runtime {
     }
 
     pub(crate) fn store(&self) -> &Store {
-        &self.0.store
+        &self.0.reconciler.store
     }
 
     pub(crate) fn sandbox(&self) -> &Arc<Sandbox> {
-        &self.0.sandbox
+        &self.0.host.sandbox
     }
 
     pub(crate) fn gate(&self) -> &Gate {
-        &self.0.gate
+        &self.0.host.gate
     }
-}
-
-/// Makes processes that start together take turns: SQLite does not wait when two of them set up a new file.
-fn lock(data: &Path) -> io::Result<fs::File> {
-    let file = fs::File::create(data.join(crate::files::DATA_LOCK))?;
-    file.lock()?;
-    Ok(file)
 }

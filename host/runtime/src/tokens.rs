@@ -2,25 +2,47 @@
 
 use std::{
     collections::HashMap,
+    sync::Arc,
     time::{Duration, UNIX_EPOCH},
 };
 
-use mortise_model::{Caller, Digest, Effect, PluginId};
+use mortise_model::{Caller, Digest, Effect, PluginId, Role};
 use mortise_store::Token;
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, Runtime, random_key};
 
+const LIFETIME_SECONDS: u32 = 90 * 24 * 3600;
 const PAGE_TOKEN_LIFETIME: Duration = Duration::from_secs(12 * 3600);
 const PAGE_TOKEN: &str = "page token";
+const MAX_SCOPE: usize = 100;
 
 pub(crate) type Tokens = HashMap<Digest, Token>;
+
+/// What a new token may do.
+#[derive(Clone, Debug, Default, Deserialize, schemars::JsonSchema)]
+#[serde(rename = "NewToken", deny_unknown_fields, rename_all = "camelCase")]
+pub struct TokenRequest {
+    pub user: String,
+    #[serde(default)]
+    pub role: Role,
+    /// It can change nothing, whatever its role.
+    #[serde(default)]
+    pub readonly: bool,
+    /// For a token that a plugin's own code will hold: it reaches that plugin, and the routes that others share.
+    pub plugin: Option<PluginId>,
+    /// The only plugins and tools that it may use, by id and by name.
+    pub scope: Option<Vec<String>>,
+    /// 90 days by default.
+    pub expires_in_seconds: Option<u32>,
+}
 
 /// A page token is sealed rather than stored, since one is made each time a page opens.
 #[derive(Serialize, Deserialize)]
 struct PageToken {
     user: String,
     plugin: PluginId,
+    scope: Option<Arc<[String]>>,
     ceiling: Effect,
     expires_at: i64,
     /// The stored token that it was made with, and that it lapses with.
@@ -31,21 +53,56 @@ fn from_now(span: Duration) -> i64 {
     UNIX_EPOCH.elapsed().unwrap_or_default().saturating_add(span).as_secs().try_into().unwrap_or(i64::MAX)
 }
 
+/// Mortise's own tokens read `m<kind>_<organisation>.<secret>`, which says whom to ask about one.
+pub fn organisation_of_token(token: &str) -> Option<&str> {
+    let (kind, rest) = token.strip_prefix('m')?.split_once('_')?;
+    rest.split_once('.').map(|(organisation, _)| organisation).filter(|_| kind.len() == 1)
+}
+
 impl Runtime {
-    /// Makes a token for `user`, perhaps limited to one plugin. Its text is returned only this once.
-    pub async fn issue_token(
-        &self,
-        user: &str,
-        plugin: Option<PluginId>,
-        lifetime: Option<Duration>,
-    ) -> Result<(String, Token), Error> {
-        Caller::check_name(user)?;
-        let text = format!("mt_{}", random_key());
-        let (id, digest) = (random_key()[..16].into(), Digest::of(text.as_bytes()));
-        let token = Token { id, digest, user: user.into(), plugin, expires_at: lifetime.map(from_now) };
+    /// The start of this organisation's tokens of one kind.
+    pub fn token_prefix(&self, kind: char) -> String {
+        format!("m{kind}_{}.", self.organisation())
+    }
+
+    /// Makes a token. Its text is returned only this once.
+    pub async fn issue_token(&self, request: TokenRequest) -> Result<(String, Token), Error> {
+        let TokenRequest { user, role, readonly, plugin, scope, expires_in_seconds } = request;
+        Caller::check_name(&user)?;
+        if role == Role::Administrator && (plugin.is_some() || scope.is_some()) {
+            return Err(Error::Refused("an administrator could lift a token's limits; choose another role".into()));
+        }
+        plugin.as_ref().map(|id| self.plugin(id.as_str())).transpose()?;
+        let text = self.token_prefix('t') + &random_key();
+        let token = Token {
+            id: random_key()[..16].into(),
+            digest: Digest::of(text.as_bytes()),
+            user,
+            role: if readonly && role == Role::User { Role::ReadOnly } else { role },
+            readonly: readonly || role == Role::ReadOnly,
+            plugin,
+            scope: scope.map(|names| self.canonical_scope(&names)).transpose()?,
+            expires_at: from_now(Duration::from_secs(expires_in_seconds.unwrap_or(LIFETIME_SECONDS).into())),
+        };
         self.store().add_token(&token).await?;
         self.reconciler().apply_choices().await?;
         Ok((text, token))
+    }
+
+    fn canonical_scope(&self, names: &[String]) -> Result<Arc<[String]>, Error> {
+        if !(1..=MAX_SCOPE).contains(&names.len()) {
+            return Err(Error::Refused(format!("a scope names 1 to {MAX_SCOPE} plugins and tools")));
+        }
+        let snapshot = self.snapshot();
+        let canonical = |name: &String| {
+            let tool = || snapshot.registry.tool(name).map(|tool| tool.canonical_name.clone());
+            let found = snapshot.plugin(name).ok().map(|plugin| plugin.id().to_string()).or_else(tool);
+            // The store keeps a name on each line.
+            found
+                .filter(|found| !found.contains('\n'))
+                .ok_or_else(|| Error::Refused(format!("the scope names {name:?}, which is no plugin or tool")))
+        };
+        names.iter().map(canonical).collect()
     }
 
     /// Says whether there was such a token.
@@ -65,26 +122,29 @@ impl Runtime {
     /// A short-lived token with which a page of `plugin` acts for `caller`, within that plugin alone.
     pub fn page_token(&self, caller: &Caller, plugin: &PluginId) -> String {
         let (expires_at, parent) = (from_now(PAGE_TOKEN_LIFETIME), caller.token.map(|digest| digest.0));
-        let (user, ceiling) = (caller.user.to_string(), caller.ceiling);
-        let token = PageToken { user, plugin: plugin.clone(), ceiling, expires_at, parent };
-        format!("mp_{}", self.vault().seal(PAGE_TOKEN, &token))
+        let (user, ceiling, scope) = (caller.user.to_string(), caller.ceiling, caller.scope.clone());
+        let token = PageToken { user, plugin: plugin.clone(), scope, ceiling, expires_at, parent };
+        self.token_prefix('p') + &self.vault().seal(PAGE_TOKEN, &token)
     }
 
-    /// Who holds `token`, if it is valid.
+    /// Who holds `token`, if it is valid in this organisation.
     pub fn identify(&self, token: &str) -> Option<Caller> {
         let (tokens, now) = (self.reconciler().tokens.load(), from_now(Duration::ZERO));
-        let valid = |digest| tokens.get(&digest).filter(|token| token.expires_at.is_none_or(|at| now < at));
-        if let Some(sealed) = token.strip_prefix("mp_") {
-            let page: PageToken = self.vault().open(PAGE_TOKEN, sealed)?;
+        let valid = |digest| tokens.get(&digest).filter(|token| now < token.expires_at);
+        if token.starts_with("mp_") {
+            let page: PageToken = self.vault().open(PAGE_TOKEN, token.strip_prefix(&self.token_prefix('p'))?)?;
             let alive = now < page.expires_at && page.parent.is_none_or(|parent| valid(Digest(parent)).is_some());
-            return alive.then(|| Caller {
-                plugin: Some(page.plugin),
-                ceiling: page.ceiling,
-                ..Caller::user(&page.user)
-            });
+            let PageToken { user, plugin, scope, ceiling, .. } = page;
+            return alive.then(|| Caller { plugin: Some(plugin), scope, ceiling, ..Caller::user(&user) });
         }
         let stored = valid(Digest::of(token.as_bytes()))?;
-        Some(Caller { plugin: stored.plugin.clone(), token: Some(stored.digest), ..Caller::user(&stored.user) })
+        Some(Caller {
+            ceiling: if stored.readonly { Effect::Readonly } else { Effect::Write },
+            plugin: stored.plugin.clone(),
+            scope: stored.scope.clone(),
+            token: Some(stored.digest),
+            ..Caller::with_role(&stored.user, stored.role)
+        })
     }
 }
 

@@ -1,27 +1,21 @@
-//! Who is asking, and whether a web page could be asking in their name.
+//! Who may ask, and whether a web page could be asking in their name.
 
-use std::net::IpAddr;
+use std::{net::IpAddr, sync::Arc};
 
-use axum::{
-    extract::FromRequestParts,
-    http::{HeaderMap, StatusCode, Uri, header, request::Parts, uri::Authority},
-};
-use mortise_runtime::model::{Caller, Digest, Origin};
+use axum::http::{HeaderMap, Uri, header, uri::Authority};
+use mortise_runtime::model::{Digest, Origin};
 use subtle::ConstantTimeEq;
 
-use crate::{
-    SandboxSite, SharedFolders,
-    problem::Problem,
-    router::{App, Shared},
-    sign_in::SignInCode,
-};
+use crate::{Identity, SandboxSite, SharedFolders, problem::Problem, sign_in::SignInCode};
 
 /// Who may use the HTTP routes.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Access {
     pub(crate) token: Digest,
     /// Issues the code of a link that signs the administrator in to the console.
     pub sign_in: SignInCode,
+    /// Asked in turn about a request that has none of Mortise's own tokens.
+    pub identities: Vec<Arc<dyn Identity>>,
     /// Opens the `/mcp` routes, and nothing else, to requests without a token, as an ordinary user.
     pub open_mcp: bool,
     /// The names that `Host` may have besides loopback ones. `None` allows any, and leaves all to the token.
@@ -30,7 +24,7 @@ pub struct Access {
     pub origins: Vec<Origin>,
     /// Where the frames of apps come from. Without it the console shows none.
     pub sandbox: Option<SandboxSite>,
-    /// What users may open in apps.
+    /// What the users of the operator's own organisation may open in apps.
     pub shared_folders: SharedFolders,
 }
 
@@ -41,6 +35,7 @@ impl Access {
         Self {
             token,
             sign_in: SignInCode::default(),
+            identities: Vec::new(),
             open_mcp: false,
             hosts: Some(Vec::new()),
             origins: Vec::new(),
@@ -67,7 +62,7 @@ impl Access {
         for origin in headers.get_all(header::ORIGIN) {
             let text = origin.to_str().unwrap_or_default();
             let own = text.split_once("://").is_some_and(|(_, site)| site.eq_ignore_ascii_case(authority.as_str()));
-            // A sandboxed page has no origin to show. `identify` holds it to its plugin's token.
+            // A sandboxed page has no origin to show. The entrance holds it to its plugin's token.
             let page = text == "null" && is_open_to_pages(uri.path());
             if !page && !text.parse().is_ok_and(|origin| own || self.origins.contains(&origin)) {
                 return Err(Problem::forbidden(format!("the Origin {text:?} is not allowed; see --allow-origin")));
@@ -81,56 +76,4 @@ pub(crate) fn is_open_to_pages(path: &str) -> bool {
     path.starts_with("/plugins/")
         || path == "/api/v1/tools"
         || (path.starts_with("/api/v1/tools/") && path.ends_with("/call"))
-}
-
-impl Shared {
-    pub fn identify(&self, headers: &HeaderMap) -> Result<Caller, Problem> {
-        let unauthorized = |message: &str| Problem(StatusCode::UNAUTHORIZED, message.into());
-        let credentials = headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
-        let token =
-            (credentials.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).map(|(_, token)| token.trim()))
-                .ok_or_else(|| {
-                    unauthorized("send `Authorization: Bearer TOKEN`; `mortise token` prints the administrator's")
-                })?;
-        let caller = if self.access.is_administrators(token) || self.is_session(token) {
-            Caller::administrator()
-        } else {
-            self.runtime.identify(token).ok_or_else(|| unauthorized("the token is not valid"))?
-        };
-        if caller.plugin.is_none() && headers.get(header::ORIGIN).is_some_and(|origin| origin == "null") {
-            return Err(Problem::forbidden(
-                "the Origin \"null\" is allowed only with a token that is limited to a plugin",
-            ));
-        }
-        Ok(caller)
-    }
-}
-
-/// Any caller with a valid token.
-pub(crate) struct Authenticated(pub Caller);
-
-impl FromRequestParts<App> for Authenticated {
-    type Rejection = Problem;
-
-    async fn from_request_parts(request: &mut Parts, app: &App) -> Result<Self, Problem> {
-        app.identify(&request.headers).map(Self)
-    }
-}
-
-/// A caller who may manage the host.
-pub(crate) struct Administrator(pub Caller);
-
-impl FromRequestParts<App> for Administrator {
-    type Rejection = Problem;
-
-    async fn from_request_parts(request: &mut Parts, app: &App) -> Result<Self, Problem> {
-        let caller = app.identify(&request.headers)?;
-        // An operator who reads, edits and writes back must not start from what another process has since replaced.
-        app.runtime.catch_up().await?;
-        if caller.administrator {
-            Ok(Self(caller))
-        } else {
-            Err(Problem::forbidden("only an administrator may do this"))
-        }
-    }
 }

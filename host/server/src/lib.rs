@@ -5,9 +5,12 @@ mod api;
 mod apps;
 mod body;
 mod console;
+mod entrance;
+mod identity;
 mod mcp;
 mod pages;
 mod problem;
+mod roles;
 mod router;
 mod sign_in;
 mod skills;
@@ -16,10 +19,11 @@ use std::{path::PathBuf, sync::Arc};
 
 pub use access::Access;
 pub use apps::{SandboxSite, SharedFolders, sandbox_router};
+pub use entrance::router;
+pub use identity::{Identity, Member, bearer_token};
 use include_dir::{Dir, include_dir};
 pub use mcp::serve_stdio;
 use mortise_runtime::Config;
-pub use router::router;
 pub use sign_in::SignInCode;
 
 static BUNDLED: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/bundled");

@@ -15,7 +15,7 @@ use mortise_runtime::{HandlerError, model::Digest};
 use percent_encoding::percent_decode_str;
 use serde_json::json;
 
-use crate::{body, problem::Problem, router::App};
+use crate::{body, problem::Problem, roles::caller_of, router::App};
 
 /// Without `allow-same-origin` a page has an origin of its own, so it can reach nothing of the console's.
 const SANDBOX: &str = "sandbox allow-scripts allow-forms allow-modals allow-popups allow-downloads";
@@ -90,7 +90,7 @@ async fn serve(State(app): State<App>, request: Request) -> Result<Response, Pro
         }
     }
 
-    let caller = app.identify(&head.headers)?;
+    let caller = caller_of(&head.extensions)?;
     head.uri = format!("{}{query}", if path.is_empty() { "/" } else { path }).parse().map_err(Problem::bad_request)?;
     // The guest's request must have a host, which one made in process or over HTTP/2 may lack.
     head.headers.entry(header::HOST).or_insert(HeaderValue::from_static("localhost"));

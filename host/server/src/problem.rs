@@ -21,12 +21,20 @@ struct Cause {
 }
 
 /// A refused HTTP request.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Problem(pub StatusCode, pub String);
 
 impl Problem {
     pub fn bad_request(message: impl ToString) -> Self {
         Self(StatusCode::BAD_REQUEST, message.to_string())
+    }
+
+    pub fn unauthorized(message: impl ToString) -> Self {
+        Self(StatusCode::UNAUTHORIZED, message.to_string())
+    }
+
+    pub fn invalid_token() -> Self {
+        Self::unauthorized("the token is not valid")
     }
 
     pub fn forbidden(message: impl ToString) -> Self {
@@ -48,9 +56,14 @@ impl IntoResponse for Problem {
 impl From<Error> for Problem {
     fn from(error: Error) -> Self {
         let status = match error {
-            Error::UnknownPlugin(_) | Error::UnknownTool(_) => StatusCode::NOT_FOUND,
+            Error::UnknownPlugin(_) | Error::UnknownTool(_) | Error::UnknownOrganisation(_) => StatusCode::NOT_FOUND,
             Error::Invalid(_) | Error::Refused(_) => StatusCode::BAD_REQUEST,
-            Error::NotAsked(..) | Error::Bundled(_) | Error::IdTaken(_) | Error::NotManaged(..) => StatusCode::CONFLICT,
+            Error::BeyondAllowance(_) => StatusCode::FORBIDDEN,
+            Error::OrganisationExists(_)
+            | Error::NotAsked(..)
+            | Error::Bundled(_)
+            | Error::IdTaken(_)
+            | Error::NotManaged(..) => StatusCode::CONFLICT,
             _ => StatusCode::SERVICE_UNAVAILABLE,
         };
         Self(status, error.to_string())

@@ -2,20 +2,15 @@ use std::sync::Arc;
 
 use axum::{
     Json, Router,
-    body::Body,
-    extract::{Request, State},
     http::{HeaderValue, Method, StatusCode, Uri, request::Parts},
-    middleware::map_request_with_state,
     routing::get,
 };
-use mortise_runtime::Runtime;
+use mortise_runtime::{Runtime, model::organisation};
 use serde_json::json;
 use tokio_util::sync::CancellationToken;
 use tower_http::cors::{AllowHeaders, AllowMethods, AllowOrigin, Any, CorsLayer};
 
-use crate::{
-    Access, access::is_open_to_pages, api, apps, body::Drained, console, mcp, pages, problem::Problem, sign_in,
-};
+use crate::{Access, access::is_open_to_pages, api, console, entrance, mcp, pages, problem::Problem, sign_in};
 
 pub(crate) type App = Arc<Shared>;
 
@@ -28,15 +23,23 @@ pub(crate) struct Shared {
     pub sessions: Arc<mcp::Sessions>,
 }
 
-/// Every HTTP route. Cancelling `shutdown` ends the streams that would otherwise stay open for ever.
-pub fn router(runtime: Runtime, access: Access, shutdown: CancellationToken) -> Router {
-    let (cors, sandbox) = (cors(&access), access.sandbox.clone());
-    let cross_site = !access.origins.is_empty();
-    let app = Arc::new(Shared { runtime, access, shutdown, editing: Default::default(), sessions: Arc::default() });
+impl Shared {
+    /// What a path needs before it to reach this organisation without a token.
+    pub fn path_prefix(&self) -> String {
+        match self.runtime.organisation() {
+            organisation::DEFAULT => String::new(),
+            name => format!("{}{name}", entrance::PREFIX),
+        }
+    }
+}
+
+/// The routes of one organisation.
+pub(crate) fn routes(app: App) -> Router {
+    let (cors, cross_site) = (cors(&app.access), !app.access.origins.is_empty());
     let alive = get(async || Json(json!({ "status": "ok" })));
     // The layer costs time on every request, so `/mcp` has it only when some other site may call it.
     let mcp = if cross_site { mcp::routes().layer(cors.clone()) } else { mcp::routes() };
-    let routes = Router::new()
+    Router::new()
         .route("/healthz", alive.clone())
         .route("/readyz", alive)
         .merge(api::routes())
@@ -50,9 +53,7 @@ pub fn router(runtime: Runtime, access: Access, shutdown: CancellationToken) -> 
         .merge(console::routes())
         .merge(sign_in::routes())
         .fallback(async |uri: Uri| Problem::not_found(format!("there is no route {}", uri.path())))
-        .layer(map_request_with_state(app.clone(), check_site))
-        .with_state(app);
-    apps::sandbox::divert(routes, sandbox)
+        .with_state(app)
 }
 
 fn cors(access: &Access) -> CorsLayer {
@@ -62,10 +63,4 @@ fn cors(access: &Access) -> CorsLayer {
     };
     let cors = CorsLayer::new().allow_origin(AllowOrigin::predicate(allows)).expose_headers(Any);
     cors.allow_methods(AllowMethods::mirror_request()).allow_headers(AllowHeaders::mirror_request())
-}
-
-async fn check_site(State(app): State<App>, request: Request) -> Result<Request, Problem> {
-    let request = request.map(|body| Body::new(Drained(body)));
-    app.access.check_site(request.uri(), request.headers())?;
-    Ok(request)
 }

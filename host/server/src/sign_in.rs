@@ -8,13 +8,13 @@ use std::{
 use axum::{
     Json, Router,
     extract::State,
-    http::{StatusCode, header},
+    http::header,
     response::{IntoResponse, Response},
     routing::post,
 };
 use mortise_runtime::{
-    model::{Caller, Digest},
-    random_key,
+    model::{Caller, Digest, organisation},
+    organisation_of_token, random_key,
 };
 use parking_lot::Mutex;
 use serde::Deserialize;
@@ -29,7 +29,6 @@ use crate::{
 /// Short, because the link ends up in terminals and logs.
 const CODE_LIFETIME: Duration = Duration::from_secs(10 * 60);
 const SESSION_LIFETIME: Duration = Duration::from_secs(12 * 3600);
-const SESSION_PREFIX: &str = "ms_";
 
 /// The code in the link that signs the administrator in, until it is used.
 #[derive(Clone, Debug, Default)]
@@ -61,17 +60,21 @@ pub(crate) fn routes() -> Router<App> {
 }
 
 async fn sign_in(State(app): State<App>, JsonBody(proof): JsonBody<Proof>) -> Result<Response, Problem> {
-    let refuse = |message: &str| Problem(StatusCode::UNAUTHORIZED, message.into());
+    let is_operators = app.runtime.organisation() == organisation::DEFAULT;
     let (token, caller) = match proof {
-        Proof::Code(code) if app.access.sign_in.redeem(&code, Instant::now()) => app.new_session(),
-        Proof::Code(_) => return Err(refuse("the link has been used or has expired; sign in with a token")),
+        Proof::Code(code) if is_operators && app.access.sign_in.redeem(&code, Instant::now()) => app.new_session(),
+        Proof::Code(_) => {
+            return Err(Problem::unauthorized("the link has been used or has expired; sign in with a token"));
+        }
         // The administrator's token never lapses, so the browser keeps a session instead.
-        Proof::Token(token) if app.access.is_administrators(&token) => app.new_session(),
-        Proof::Token(token) => match app.runtime.identify(&token) {
-            Some(caller) if caller.plugin.is_none() => (token, caller),
-            Some(_) => return Err(Problem::forbidden("a token that is limited to a plugin cannot sign in")),
-            None => return Err(refuse("the token is not valid")),
-        },
+        Proof::Token(token) if is_operators && app.access.is_administrators(&token) => app.new_session(),
+        Proof::Token(token) => {
+            let own = app.runtime.sibling(organisation_of_token(&token).unwrap_or_default()).await.ok();
+            match own.and_then(|own| own.identify(&token)).ok_or_else(Problem::invalid_token)? {
+                caller if caller.plugin.is_none() => (token, caller),
+                _ => return Err(Problem::forbidden("a token that is limited to a plugin cannot sign in")),
+            }
+        }
     };
     let session = json!({ "token": token, "user": caller.user.to_string(), "administrator": caller.administrator });
     Ok(([(header::CACHE_CONTROL, "no-store")], Json(session)).into_response())
@@ -89,13 +92,14 @@ impl Shared {
 
     fn new_session(&self) -> (String, Caller) {
         let sealed = self.runtime.vault().seal(&self.session_purpose(), &(now() + SESSION_LIFETIME.as_secs()));
-        (format!("{SESSION_PREFIX}{sealed}"), Caller::administrator())
+        (self.runtime.token_prefix('s') + &sealed, Caller::administrator())
     }
 
-    /// Whether `token` is an administrator's session that has not expired.
-    pub fn is_session(&self, token: &str) -> bool {
-        let open = |sealed| self.runtime.vault().open::<u64>(&self.session_purpose(), sealed);
-        token.strip_prefix(SESSION_PREFIX).and_then(open).is_some_and(|expiry| now() < expiry)
+    /// Who holds `token`, if it is a session that has not expired.
+    pub fn session(&self, token: &str) -> Option<Caller> {
+        let sealed = token.strip_prefix(&self.runtime.token_prefix('s'))?;
+        let expiry: u64 = self.runtime.vault().open(&self.session_purpose(), sealed)?;
+        (now() < expiry).then(Caller::administrator)
     }
 }
 

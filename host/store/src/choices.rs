@@ -5,31 +5,32 @@ use std::{collections::BTreeSet, str::FromStr};
 use mortise_model::{Choices, InvalidValue, PluginId, Right};
 use sqlx::{Any, Transaction, any::AnyArguments, query::Query};
 
-use crate::{Store, StoreError, database::ORGANISATION};
+use crate::{Store, StoreError};
 
 impl Store {
-    /// A number that grows with every change that an operator makes, in any process.
+    /// A number that grows with every change that the organisation's administrators make, in any process.
     pub async fn revision(&self) -> Result<i64, StoreError> {
-        Ok(sqlx::query_scalar("SELECT value FROM revision").fetch_one(&self.readers).await?)
+        let select = sqlx::query_scalar("SELECT revision FROM organisations WHERE name = $1");
+        Ok(select.bind(self.organisation()).fetch_one(&self.readers).await?)
     }
 
     pub async fn choices(&self) -> Result<Choices, StoreError> {
         let disabled: Vec<String> = sqlx::query_scalar("SELECT plugin FROM disabled_plugins WHERE organisation = $1")
-            .bind(ORGANISATION)
+            .bind(self.organisation())
             .fetch_all(&self.readers)
             .await?;
         let approvals: Vec<(String, String)> =
             sqlx::query_as("SELECT plugin, name FROM approvals WHERE organisation = $1")
-                .bind(ORGANISATION)
+                .bind(self.organisation())
                 .fetch_all(&self.readers)
                 .await?;
         let switches: Vec<(String, i64)> =
             sqlx::query_as("SELECT tool, enabled FROM tool_switches WHERE organisation = $1")
-                .bind(ORGANISATION)
+                .bind(self.organisation())
                 .fetch_all(&self.readers)
                 .await?;
         let tools = switches.into_iter().map(|(tool, enabled)| (tool, enabled != 0)).collect();
-        let mut choices = Choices { tools, ..Choices::default() };
+        let mut choices = Choices { tools, allowance: self.allowance().await?, ..Choices::default() };
         for plugin in disabled {
             choices.disabled.insert(decode(&plugin)?);
         }
@@ -45,7 +46,7 @@ impl Store {
         } else {
             "INSERT INTO disabled_plugins VALUES ($1, $2) ON CONFLICT DO NOTHING"
         };
-        self.change(sqlx::query(statement).bind(ORGANISATION).bind(plugin.as_str())).await.map(drop)
+        self.change(sqlx::query(statement).bind(self.organisation()).bind(plugin.as_str())).await.map(drop)
     }
 
     /// `tool` is a stable id.
@@ -54,20 +55,22 @@ impl Store {
             "INSERT INTO tool_switches VALUES ($1, $2, $3, $4)
              ON CONFLICT (organisation, tool) DO UPDATE SET enabled = excluded.enabled",
         );
-        self.change(upsert.bind(ORGANISATION).bind(plugin.as_str()).bind(tool).bind(i64::from(enabled))).await.map(drop)
+        self.change(upsert.bind(self.organisation()).bind(plugin.as_str()).bind(tool).bind(i64::from(enabled)))
+            .await
+            .map(drop)
     }
 
     /// Replaces what is approved for `plugin`.
     pub async fn set_approved(&self, plugin: &PluginId, rights: &BTreeSet<Right>) -> Result<(), StoreError> {
         let mut transaction = self.begin_change().await?;
         sqlx::query("DELETE FROM approvals WHERE organisation = $1 AND plugin = $2")
-            .bind(ORGANISATION)
+            .bind(self.organisation())
             .bind(plugin.as_str())
             .execute(&mut *transaction)
             .await?;
         for right in rights {
             sqlx::query("INSERT INTO approvals VALUES ($1, $2, $3)")
-                .bind(ORGANISATION)
+                .bind(self.organisation())
                 .bind(plugin.as_str())
                 .bind(right.to_string())
                 .execute(&mut *transaction)
@@ -87,7 +90,11 @@ impl Store {
     /// A transaction that advances the revision.
     pub(crate) async fn begin_change(&self) -> sqlx::Result<Transaction<'static, Any>> {
         let mut transaction = self.writer.begin().await?;
-        sqlx::query("UPDATE revision SET value = value + 1").execute(&mut *transaction).await?;
+        // It fails for an organisation that has just been deleted.
+        sqlx::query("UPDATE organisations SET revision = revision + 1 WHERE name = $1 RETURNING revision")
+            .bind(self.organisation())
+            .fetch_one(&mut *transaction)
+            .await?;
         Ok(transaction)
     }
 }

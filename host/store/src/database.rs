@@ -3,6 +3,7 @@ use std::{
     sync::Arc,
 };
 
+use mortise_model::organisation;
 use sqlx::{
     Any, AnyPool, ConnectOptions, Executor, Transaction,
     any::{AnyConnectOptions, AnyPoolOptions},
@@ -11,9 +12,6 @@ use sqlx::{
 use tokio::sync::mpsc;
 
 use crate::entry_writer::{self, Job};
-
-/// Every row names an organisation. A host has just this one.
-pub const ORGANISATION: &str = "default";
 
 const MIGRATIONS: &[&str] = &[include_str!("../migrations/sqlite/1.sql")];
 const READ_CONNECTIONS: u32 = 4;
@@ -36,10 +34,11 @@ impl From<sqlx::Error> for StoreError {
     }
 }
 
-/// A handle on the database. Clones share its connections.
+/// A handle on one organisation's part of the database. Clones share its connections.
 #[derive(Clone)]
 pub struct Store {
     file: PathBuf,
+    pub(crate) organisation: Arc<str>,
     pub(crate) readers: AnyPool,
     pub(crate) writer: Writer,
     pub(crate) entry_jobs: mpsc::Sender<Job>,
@@ -87,7 +86,8 @@ impl Store {
         let writer = Writer(durable.connect_with(options.clone()).await?);
         migrate(&writer).await?;
         let readers = pool(READ_CONNECTIONS).connect_lazy_with(options);
-        Ok(Self { file, readers, entry_jobs: entry_writer::spawn(writer.clone()), writer })
+        let organisation = organisation::DEFAULT.into();
+        Ok(Self { file, organisation, readers, entry_jobs: entry_writer::spawn(writer.clone()), writer })
     }
 }
 

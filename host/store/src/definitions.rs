@@ -2,7 +2,7 @@
 
 use mortise_model::PluginId;
 
-use crate::{Store, StoreError, choices::decode, database::ORGANISATION};
+use crate::{Store, StoreError, choices::decode};
 
 /// One version of a definition. The store does not look inside it.
 pub struct StoredDefinition {
@@ -25,7 +25,7 @@ impl Store {
     pub async fn definition_tags(&self) -> Result<Vec<(PluginId, String)>, StoreError> {
         let rows: Vec<(String, String)> =
             sqlx::query_as("SELECT plugin, tag FROM definitions WHERE organisation = $1 AND deleted_at IS NULL")
-                .bind(ORGANISATION)
+                .bind(self.organisation())
                 .fetch_all(&self.readers)
                 .await?;
         rows.into_iter().map(|(plugin, tag)| Ok((decode(&plugin)?, tag))).collect()
@@ -35,7 +35,7 @@ impl Store {
         let select = sqlx::query_as(
             "SELECT tag, content, secrets FROM definitions WHERE organisation = $1 AND plugin = $2 AND deleted_at IS NULL",
         );
-        let row = select.bind(ORGANISATION).bind(plugin.as_str()).fetch_optional(&self.readers).await?;
+        let row = select.bind(self.organisation()).bind(plugin.as_str()).fetch_optional(&self.readers).await?;
         Ok(row.map(|(tag, content, secrets)| StoredDefinition { tag, content, secrets }))
     }
 
@@ -47,7 +47,7 @@ impl Store {
         enabled: bool,
     ) -> Result<bool, StoreError> {
         let mut transaction = self.begin_change().await?;
-        let statement = |sql| sqlx::query(sql).bind(ORGANISATION).bind(plugin.as_str());
+        let statement = |sql| sqlx::query(sql).bind(self.organisation()).bind(plugin.as_str());
         let insert = statement("INSERT INTO definitions VALUES ($1, $2, $3, $4, $5, NULL) ON CONFLICT DO NOTHING");
         let insert = insert.bind(new.tag.as_str()).bind(new.content.as_str()).bind(new.secrets.as_str());
         if insert.execute(&mut *transaction).await?.rows_affected() == 0 {
@@ -66,7 +66,7 @@ impl Store {
             "UPDATE definitions SET tag = $3, content = $4, secrets = $5
              WHERE organisation = $1 AND tag = $2 AND deleted_at IS NULL",
         );
-        let update = update.bind(ORGANISATION).bind(old_tag);
+        let update = update.bind(self.organisation()).bind(old_tag);
         self.change(update.bind(new.tag.as_str()).bind(new.content.as_str()).bind(new.secrets.as_str())).await
     }
 
@@ -75,7 +75,7 @@ impl Store {
         let update = sqlx::query(
             "UPDATE definitions SET deleted_at = $3 WHERE organisation = $1 AND tag = $2 AND deleted_at IS NULL",
         );
-        self.change(update.bind(ORGANISATION).bind(tag).bind(at_ms)).await
+        self.change(update.bind(self.organisation()).bind(tag).bind(at_ms)).await
     }
 
     /// Brings back the last deleted definition of this id, unless there is none or the id is taken.
@@ -86,6 +86,6 @@ impl Store {
                  ORDER BY deleted_at IS NULL DESC, deleted_at DESC LIMIT 1
              )",
         );
-        self.change(update.bind(ORGANISATION).bind(plugin.as_str())).await
+        self.change(update.bind(self.organisation()).bind(plugin.as_str())).await
     }
 }

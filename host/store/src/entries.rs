@@ -3,7 +3,7 @@
 use mortise_model::PluginId;
 use tokio::sync::oneshot;
 
-use crate::{Store, StoreError, database::ORGANISATION, entry_writer::Job};
+use crate::{Store, StoreError, entry_writer::Job};
 
 const PAGE_ENTRIES: i64 = 1_000;
 /// A page ends with the entry that takes it past this size.
@@ -32,11 +32,12 @@ impl Store {
 
 pub(crate) async fn select_value<'e>(
     executor: impl sqlx::AnyExecutor<'e>,
+    organisation: &str,
     plugin: &PluginId,
     key: &str,
 ) -> sqlx::Result<Option<Vec<u8>>> {
     sqlx::query_scalar("SELECT value FROM entries WHERE organisation = $1 AND plugin = $2 AND name = $3")
-        .bind(ORGANISATION)
+        .bind(organisation)
         .bind(plugin.as_str())
         .bind(key.as_bytes())
         .fetch_optional(executor)
@@ -45,7 +46,7 @@ pub(crate) async fn select_value<'e>(
 
 impl Entries<'_> {
     pub async fn get(self, key: &str) -> Result<Option<Vec<u8>>, StoreError> {
-        Ok(select_value(&self.store.readers, self.plugin, key).await?)
+        Ok(select_value(&self.store.readers, self.store.organisation(), self.plugin, key).await?)
     }
 
     /// The next page of entries under `prefix`, in key order.
@@ -63,7 +64,7 @@ impl Entries<'_> {
                AND name <= (SELECT name FROM offsets WHERE preceding_bytes < $6 ORDER BY name DESC LIMIT 1)
              ORDER BY name",
         )
-        .bind(ORGANISATION)
+        .bind(self.store.organisation())
         .bind(self.plugin.as_str())
         .bind(start)
         .bind(end)
@@ -78,7 +79,8 @@ impl Entries<'_> {
     /// Applies `change` and says whether its condition held. It is on disk when this returns.
     pub async fn write(self, change: Change, quota: usize) -> Result<bool, StoreError> {
         let (reply, outcome) = oneshot::channel();
-        let job = Job { plugin: self.plugin.clone(), change, quota: quota as i64, reply };
+        let organisation = self.store.organisation.clone();
+        let job = Job { organisation, plugin: self.plugin.clone(), change, quota: quota as i64, reply };
         self.store.entry_jobs.send(job).await.map_err(|_| sqlx::Error::WorkerCrashed)?;
         outcome.await.map_err(|_| sqlx::Error::WorkerCrashed)?
     }

@@ -1,14 +1,12 @@
 //! Applies key-value writes in batches, so that concurrent calls share one flush to disk.
 
+use std::sync::Arc;
+
 use mortise_model::PluginId;
 use sqlx::AnyConnection;
 use tokio::sync::{mpsc, oneshot};
 
-use crate::{
-    Change, StoreError,
-    database::{ORGANISATION, Writer},
-    entries::select_value,
-};
+use crate::{Change, StoreError, database::Writer, entries::select_value};
 
 const BATCH: usize = 128;
 /// Charged for each entry, so that the quota also bounds a flood of tiny ones.
@@ -17,6 +15,7 @@ const ENTRY_OVERHEAD: usize = 64;
 type Outcome = Result<bool, StoreError>;
 
 pub(crate) struct Job {
+    pub organisation: Arc<str>,
     pub plugin: PluginId,
     pub change: Change,
     pub quota: i64,
@@ -49,8 +48,8 @@ async fn apply_all(writer: &Writer, jobs: &[Job]) -> sqlx::Result<Vec<Outcome>> 
 }
 
 async fn apply(connection: &mut AnyConnection, job: &Job) -> sqlx::Result<Outcome> {
-    let Job { plugin, change: Change { key, value, only_if }, quota, .. } = job;
-    let old = select_value(&mut *connection, plugin, key).await?;
+    let Job { organisation, plugin, change: Change { key, value, only_if }, quota, .. } = job;
+    let old = select_value(&mut *connection, organisation, plugin, key).await?;
     if only_if.as_ref().is_some_and(|expected| *expected != old) {
         return Ok(Ok(false));
     }
@@ -58,15 +57,15 @@ async fn apply(connection: &mut AnyConnection, job: &Job) -> sqlx::Result<Outcom
     let size = |value: &Option<Vec<u8>>| value.as_ref().map_or(0, |v| ENTRY_OVERHEAD + key.len() + v.len()) as i64;
     let growth = size(value) - size(&old);
     if growth != 0 {
-        let needed = add_usage(connection, plugin, growth).await?;
+        let needed = add_usage(connection, job, growth).await?;
         // Shrinking always works, even above a quota that was lowered.
         if growth > 0 && needed > *quota {
-            add_usage(connection, plugin, -growth).await?;
+            add_usage(connection, job, -growth).await?;
             return Ok(Err(StoreError::Quota { needed, quota: *quota }));
         }
     }
 
-    let statement = |sql| sqlx::query(sql).bind(ORGANISATION).bind(plugin.as_str()).bind(key.as_bytes());
+    let statement = |sql| sqlx::query(sql).bind(&**organisation).bind(plugin.as_str()).bind(key.as_bytes());
     let query = match value {
         Some(value) => statement(
             "INSERT INTO entries VALUES ($1, $2, $3, $4)
@@ -80,13 +79,13 @@ async fn apply(connection: &mut AnyConnection, job: &Job) -> sqlx::Result<Outcom
 }
 
 /// Returns the new total.
-async fn add_usage(connection: &mut AnyConnection, plugin: &PluginId, bytes: i64) -> sqlx::Result<i64> {
+async fn add_usage(connection: &mut AnyConnection, job: &Job, bytes: i64) -> sqlx::Result<i64> {
     sqlx::query_scalar(
         "INSERT INTO storage_usage VALUES ($1, $2, $3)
          ON CONFLICT (organisation, plugin) DO UPDATE SET bytes = storage_usage.bytes + excluded.bytes RETURNING bytes",
     )
-    .bind(ORGANISATION)
-    .bind(plugin.as_str())
+    .bind(&*job.organisation)
+    .bind(job.plugin.as_str())
     .bind(bytes)
     .fetch_one(connection)
     .await

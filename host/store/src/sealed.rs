@@ -2,13 +2,13 @@
 
 use mortise_model::PluginId;
 
-use crate::{Store, StoreError, choices::decode, database::ORGANISATION};
+use crate::{Store, StoreError, choices::decode};
 
 impl Store {
     pub async fn sealed(&self, kind: &str) -> Result<Vec<(PluginId, Vec<u8>)>, StoreError> {
         let rows: Vec<(String, Vec<u8>)> =
             sqlx::query_as("SELECT plugin, content FROM sealed WHERE organisation = $1 AND kind = $2")
-                .bind(ORGANISATION)
+                .bind(self.organisation())
                 .bind(kind)
                 .fetch_all(&self.readers)
                 .await?;
@@ -20,6 +20,6 @@ impl Store {
             "INSERT INTO sealed VALUES ($1, $2, $3, $4)
              ON CONFLICT (organisation, kind, plugin) DO UPDATE SET content = excluded.content",
         );
-        self.change(upsert.bind(ORGANISATION).bind(kind).bind(plugin.as_str()).bind(content)).await.map(drop)
+        self.change(upsert.bind(self.organisation()).bind(kind).bind(plugin.as_str()).bind(content)).await.map(drop)
     }
 }

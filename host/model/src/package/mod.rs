@@ -210,6 +210,7 @@ impl Package {
         let permissions = &self.manifest.permissions;
         let folders = permissions.folders.iter();
         (permissions.storage.then_some(Right::Storage).into_iter())
+            .chain(permissions.write_for_readers.then_some(Right::WriteForReaders))
             .chain(permissions.http.iter().cloned().map(Right::Http))
             .chain(permissions.private_http.iter().cloned().map(Right::PrivateHttp))
             .chain(folders.clone().map(|folder| Right::ReadFolder(folder.path.clone())))

@@ -11,7 +11,10 @@ use std::{
     sync::Arc,
 };
 
-use crate::{Diagnostic, Discovery, Location, Package, Plugin, PluginId, PointId, Registry, Right, Settings, Status};
+use crate::{
+    Diagnostic, Discovery, Location, Origin, Package, Plugin, PluginId, PointId, Registry, Right, Settings, Status,
+    organisation::Allowance,
+};
 
 /// What operators have decided.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -21,6 +24,7 @@ pub struct Choices {
     pub tools: HashMap<String, bool>,
     pub approved: HashMap<PluginId, BTreeSet<Right>>,
     pub settings: HashMap<PluginId, Settings>,
+    pub allowance: Allowance,
 }
 
 /// All that resolution depends on besides the packages.
@@ -97,7 +101,8 @@ fn candidate(package: Arc<Package>, Conditions { choices, discoveries, .. }: Con
     let settings = choices.settings.get(package.id()).unwrap_or(&Settings::default()).in_effect(&package);
     let (asked, discovery) = (package.asked_rights(), discoveries.get(&package.location).cloned());
     let problems = package.problems.iter().chain(discovery.iter().flat_map(|found| &found.problems)).cloned().collect();
-    let mut plugin = Plugin { package, status, enabled, asked, granted: BTreeSet::new(), settings, discovery };
+    let (granted, withheld) = (BTreeSet::new(), BTreeSet::new());
+    let mut plugin = Plugin { package, status, enabled, asked, granted, withheld, settings, discovery };
     grant(&mut plugin, choices);
     Candidate { plugin, problems }
 }
@@ -108,5 +113,9 @@ fn grant(plugin: &mut Plugin, choices: &Choices) {
     // An administrator gave the addresses of a plugin that the API made, and thereby approved them.
     let managed = matches!(plugin.package.location, Location::Managed(_));
     let addresses = plugin.asked.iter().filter(|right| managed && right.is_address());
-    plugin.granted = approved.chain(addresses).cloned().collect();
+    let mut rights: BTreeSet<_> = approved.chain(addresses).cloned().collect();
+    // An address in the settings may be private only within the allowance. Otherwise it is granted as a public one.
+    let is_private = |origin: &Origin| choices.allowance.covers(&Right::PrivateHttp(origin.clone()));
+    rights.extend(plugin.settings.origins.extract_if(.., |origin| !is_private(origin)).map(Right::Http));
+    (plugin.granted, plugin.withheld) = rights.into_iter().partition(|right| choices.allowance.covers(right));
 }

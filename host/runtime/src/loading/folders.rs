@@ -10,6 +10,7 @@ use mortise_model::Package;
 use super::reader::subfolders;
 
 /// What no grant may expose, as canonical paths.
+#[derive(Clone)]
 pub(super) struct Protected {
     /// The host's own state: its token, its database and the native code in its cache.
     pub private: Vec<PathBuf>,

@@ -47,6 +47,7 @@ impl Loaded {
 
 pub(crate) type Scan = BTreeMap<Location, Arc<Loaded>>;
 
+#[derive(Clone)]
 pub(crate) struct Reader {
     pub roots: Vec<PathBuf>,
     bundled: Option<&'static Dir<'static>>,
@@ -54,7 +55,7 @@ pub(crate) struct Reader {
     cache: Option<CodeCache>,
     protected: Protected,
     /// Versions and plugins with the same component share its compiled code.
-    components: Mutex<HashMap<Digest, Weak<Component>>>,
+    components: Arc<Mutex<HashMap<Digest, Weak<Component>>>>,
 }
 
 impl Reader {
@@ -83,8 +84,12 @@ impl Reader {
             importer: config.importer.clone(),
             cache,
             protected: Protected { private, plugin_roots },
-            components: Mutex::default(),
+            components: Arc::default(),
         })
+    }
+
+    pub fn without_folders(&self) -> Self {
+        Self { roots: Vec::new(), ..self.clone() }
     }
 
     /// The plugins in one of the roots.

@@ -27,13 +27,14 @@ const ABSENCE: Duration = Duration::from_millis(200);
 
 const SETTINGS: &str = "settings";
 
-/// Builds each snapshot and swaps it in.
+/// Builds each snapshot of one organisation and swaps it in.
 pub(crate) struct Reconciler {
     pub current: ArcSwap<Snapshot>,
     pub changes: watch::Sender<()>,
     pub tokens: ArcSwap<Tokens>,
     pub vault: Vault,
     pub bulletin: crate::Bulletin,
+    pub approvals: crate::Approvals,
     pub(super) reader: Arc<Reader>,
     pub upstreams: Upstreams,
     pub store: Store,
@@ -54,8 +55,10 @@ struct State {
 }
 
 impl Reconciler {
+    /// What `known` holds is not read again.
     pub async fn start(
         reader: Reader,
+        known: Arc<Scan>,
         store: Store,
         vault: Vault,
         sandbox: Arc<Sandbox>,
@@ -68,6 +71,7 @@ impl Reconciler {
             tokens: ArcSwap::default(),
             vault,
             bulletin: Default::default(),
+            approvals: Default::default(),
             policy: config.policy(),
             reader: Arc::new(reader),
             store,
@@ -75,7 +79,7 @@ impl Reconciler {
             limits: config.limits.clone(),
             state: Mutex::default(),
         });
-        let (latest, none) = (this.scan(Arc::default()).await, HashMap::new());
+        let (latest, none) = (this.scan(known).await, HashMap::new());
         let managed = managed::load(&this.store, &this.vault, &none).await?;
         if !config.grants.is_empty() {
             this.grant(latest.values().chain(managed.values().map(|managed| &managed.loaded)), &config.grants).await?;
@@ -83,6 +87,11 @@ impl Reconciler {
         *this.state.lock().await = State { latest, managed, ..State::default() };
         this.apply_choices().await?;
         Ok(this)
+    }
+
+    /// For another organisation, with all that this one has read.
+    pub async fn reader_without_folders(&self) -> (Reader, Arc<Scan>) {
+        (self.reader.without_folders(), self.state.lock().await.latest.clone())
     }
 
     async fn grant(&self, loaded: impl Iterator<Item = &Arc<Loaded>>, ids: &[PluginId]) -> Result<(), Error> {
@@ -107,6 +116,12 @@ impl Reconciler {
     /// Takes in what operators have changed, in this process or another.
     pub async fn apply_choices(&self) -> Result<(), Error> {
         self.refresh(&mut *self.state.lock().await).await
+    }
+
+    /// Like [`Self::apply_choices`], for a caller who has just read the revision.
+    pub async fn reach_revision(&self, revision: i64) -> Result<(), Error> {
+        let mut state = self.state.lock().await;
+        if state.revision == Some(revision) { Ok(()) } else { self.refresh(&mut state).await }
     }
 
     async fn refresh(&self, state: &mut State) -> Result<(), Error> {

@@ -15,6 +15,7 @@ use tokio::{
 };
 
 use super::{Reader, Reconciler, Scan};
+use crate::organisations::Organisations;
 
 /// Files count as settled after this long without an event.
 const QUIET: Duration = Duration::from_millis(15);
@@ -26,16 +27,16 @@ const RESCAN: Duration = Duration::from_secs(10);
 const MAX_LINKS: usize = 40;
 const DATABASE_POLL: Duration = Duration::from_millis(500);
 
-pub(crate) async fn follow_changes(reconciler: Arc<Reconciler>) {
-    tokio::join!(follow_files(&reconciler), follow_database(&reconciler));
+pub(crate) async fn follow_changes(organisations: Arc<Organisations>) {
+    tokio::join!(follow_files(&organisations.default), follow_database(&organisations));
 }
 
-async fn follow_database(reconciler: &Reconciler) {
+async fn follow_database(organisations: &Organisations) {
     let mut ticks = interval(DATABASE_POLL);
     let mut failing = false;
     loop {
         ticks.tick().await;
-        let failure = reconciler.apply_choices().await.err();
+        let failure = organisations.catch_up().await.err();
         if let Some(error) = failure.as_ref().filter(|_| !failing) {
             tracing::error!("{error}");
         }

@@ -5,7 +5,7 @@ use mortise_runtime::Approval;
 use serde::Deserialize;
 
 use super::{Query, Segment, page::Paging};
-use crate::{access::Authenticated, body::JsonBody, problem::Problem, router::App};
+use crate::{body::JsonBody, problem::Problem, roles::Authenticated, router::App};
 
 fn not_pending(id: &str) -> Problem {
     Problem::not_found(format!(

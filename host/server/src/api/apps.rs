@@ -21,10 +21,10 @@ use serde_json::Value;
 
 use super::{Object, Page, Paging, Query, Routes};
 use crate::{
-    access::Authenticated,
     apps::view::{Handle, Identity, Request, View, max_file_bytes, on_disk},
     body::JsonBody,
     problem::Problem,
+    roles::Authenticated,
     router::App,
 };
 

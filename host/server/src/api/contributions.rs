@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::{Query, page::Paging};
-use crate::{access::Administrator, router::App};
+use crate::{roles::Administrator, router::App};
 
 #[derive(Serialize, schemars::JsonSchema)]
 #[serde(rename = "Contribution")]

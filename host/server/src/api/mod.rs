@@ -8,6 +8,7 @@ mod extract;
 mod filter;
 mod oauth;
 mod openapi_import;
+mod organisations;
 mod page;
 mod patch;
 mod plugin_edits;
@@ -24,11 +25,11 @@ use axum::{Json, Router, routing::get};
 use description::Routes;
 use extract::{Query, Segment};
 use filter::Filter;
-use mortise_runtime::{Approval, Token, model::ToolResult};
+use mortise_runtime::{Approval, Token, TokenRequest, model::ToolResult};
 use page::{Page, Paging};
 use serde_json::{Map, Value};
 
-use crate::{access::Authenticated, router::App};
+use crate::{roles::Authenticated, router::App};
 
 type Object = Map<String, Value>;
 
@@ -46,6 +47,7 @@ fn all(mut api: Routes) -> Routes {
     tool_routes(&mut api);
     contribution_routes(&mut api);
     user_routes(&mut api);
+    organisations::routes(&mut api);
     apps::routes(&mut api);
     api
 }
@@ -155,9 +157,10 @@ fn contribution_routes(api: &mut Routes) {
 }
 
 fn user_routes(api: &mut Routes) {
+    api.add("GET /me", "getMe", tokens::me, "Say who the caller is").ok::<tokens::Me>();
     api.add("GET /tokens", "listTokens", tokens::list, "List users' tokens").query::<Paging>().ok::<Page<Token>>();
     api.add("POST /tokens", "issueToken", tokens::issue, "Make a token, shown only once")
-        .body::<tokens::NewToken>()
+        .body::<TokenRequest>()
         .created::<tokens::Issued>();
     api.add("DELETE /tokens/{id}", "revokeToken", tokens::revoke, "Revoke a token").no_content();
     api.add("POST /plugins/{id}/page-token", "issuePageToken", tokens::for_page, "Make a token for a plugin's page")

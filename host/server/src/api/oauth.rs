@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Query, Segment};
-use crate::{access::Administrator, problem::Problem, router::App};
+use crate::{problem::Problem, roles::Administrator, router::App};
 
 pub(super) const CALLBACK: &str = "/auth/callback";
 
@@ -45,7 +45,7 @@ pub(super) async fn begin(
     };
     let origin = origin.map(|origin| origin.to_string()).or_else(own);
     let origin = origin.ok_or_else(|| Problem::bad_request("give this host's address as the parameter `origin`"))?;
-    let redirect_uri = format!("{origin}{CALLBACK}");
+    let redirect_uri = format!("{origin}{}{CALLBACK}", app.path_prefix());
     let url = app.runtime.begin_sign_in(&*app.runtime.plugin(&id)?, &redirect_uri).await?;
     Ok(Json(SignIn { url, redirect_uri }))
 }

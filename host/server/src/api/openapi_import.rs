@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, value::RawValue};
 
 use super::plugin_edits::{add, free_id, user_agent};
-use crate::{access::Administrator, body, problem::Problem, router::App};
+use crate::{body, problem::Problem, roles::Administrator, router::App};
 
 /// The largest public descriptions pass the limit `request-bytes`.
 const BODY_BYTES: usize = 64 << 20;

@@ -21,7 +21,7 @@ use super::{
     patch::{Entries, Field, IfMatch, etag, require},
     plugins::current,
 };
-use crate::{access::Administrator, body::JsonBody, problem::Problem, router::App};
+use crate::{body::JsonBody, problem::Problem, roles::Administrator, router::App};
 
 /// A new plugin needs "name", "type", "description", and "url" or an MCP server's "command". In an edit, a key that
 /// is left out is kept and a null one is cleared; that also holds inside "headers", "query", "env" and "oauth".

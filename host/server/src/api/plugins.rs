@@ -20,7 +20,7 @@ use super::{
     page::Paging,
     patch::{etag, tagged},
 };
-use crate::{access::Administrator, body::JsonBody, problem::Problem, router::App};
+use crate::{body::JsonBody, problem::Problem, roles::Administrator, router::App};
 
 #[derive(Serialize, JsonSchema)]
 #[serde(rename = "Plugin", rename_all = "camelCase")]
@@ -51,7 +51,7 @@ pub(super) struct View<'a> {
     settings: Option<SettingsView<'a>>,
     problems: Vec<Diagnostic>,
     tool_count: usize,
-    organisation: &'static str,
+    organisation: &'a str,
     #[serde(flatten)]
     history: Option<&'a History>,
     etag: String,
@@ -108,7 +108,7 @@ fn connection(runtime: Option<&Runtime>) -> Connection<'_> {
     shown
 }
 
-fn view<'a>(app: &App, snapshot: &'a Snapshot, plugin: &'a Plugin) -> View<'a> {
+fn view<'a>(app: &'a App, snapshot: &'a Snapshot, plugin: &'a Plugin) -> View<'a> {
     let Plugin { package, asked, granted, .. } = plugin;
     let (manifest, history) = (&package.manifest, snapshot.definition(plugin).map(|definition| &definition.history));
     View {
@@ -138,7 +138,7 @@ fn view<'a>(app: &App, snapshot: &'a Snapshot, plugin: &'a Plugin) -> View<'a> {
         }),
         problems: snapshot.problems(plugin),
         tool_count: snapshot.registry.tools_of(plugin).len(),
-        organisation: mortise_runtime::ORGANISATION,
+        organisation: app.runtime.organisation(),
         history,
         etag: etag(history, plugin.enabled),
     }

@@ -2,7 +2,7 @@ use axum::{Json, extract::State};
 use serde_json::{Map, Value};
 
 use super::Segment;
-use crate::{access::Administrator, body::JsonBody, problem::Problem, router::App};
+use crate::{body::JsonBody, problem::Problem, roles::Administrator, router::App};
 
 type Values = Map<String, Value>;
 

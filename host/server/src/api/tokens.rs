@@ -1,24 +1,17 @@
-use std::time::Duration;
-
 use axum::{Json, extract::State, http::StatusCode, response::Response};
-use mortise_runtime::{Token, model::PluginId};
-use serde::{Deserialize, Serialize};
+use mortise_runtime::{
+    Token, TokenRequest,
+    model::{Effect, Role},
+};
+use serde::Serialize;
 
 use super::{Query, Segment, page::Paging};
 use crate::{
-    access::{Administrator, Authenticated},
     body::JsonBody,
     problem::Problem,
+    roles::{Administrator, Authenticated},
     router::App,
 };
-
-#[derive(Deserialize, schemars::JsonSchema)]
-#[serde(deny_unknown_fields, rename_all = "camelCase")]
-pub(super) struct NewToken {
-    user: String,
-    plugin: Option<PluginId>,
-    expires_in_seconds: Option<u32>,
-}
 
 #[derive(Serialize, schemars::JsonSchema)]
 pub(super) struct Issued {
@@ -30,10 +23,9 @@ pub(super) struct Issued {
 pub(super) async fn issue(
     _: Administrator,
     State(app): State<App>,
-    JsonBody(new): JsonBody<NewToken>,
+    JsonBody(new): JsonBody<TokenRequest>,
 ) -> Result<(StatusCode, Json<Issued>), Problem> {
-    let lifetime = new.expires_in_seconds.map(|seconds| Duration::from_secs(seconds.into()));
-    let (token, record) = app.runtime.issue_token(&new.user, new.plugin, lifetime).await?;
+    let (token, record) = app.runtime.issue_token(new).await?;
     Ok((StatusCode::CREATED, Json(Issued { token, record })))
 }
 
@@ -66,6 +58,27 @@ pub(super) async fn for_page(
         return Err(Problem::forbidden("a token that is limited to a plugin cannot make another"));
     }
     let plugin = app.runtime.plugin(&id)?;
+    caller.require_reach(plugin.id()).map_err(Problem::forbidden)?;
     let token = app.runtime.page_token(&caller, plugin.id());
-    Ok(Json(PageToken { url: format!("/plugins/{}/#token={token}", plugin.id()), token }))
+    Ok(Json(PageToken { url: format!("{}/plugins/{}/#token={token}", app.path_prefix(), plugin.id()), token }))
+}
+
+#[derive(Serialize, schemars::JsonSchema)]
+pub(super) struct Me {
+    user: String,
+    organisation: String,
+    role: Role,
+    readonly: bool,
+    /// Whether they manage the host itself, and may act in any organisation.
+    operator: bool,
+}
+
+pub(super) async fn me(Authenticated(caller): Authenticated, State(app): State<App>) -> Json<Me> {
+    Json(Me {
+        user: caller.user.to_string(),
+        organisation: app.runtime.organisation().into(),
+        role: caller.role(),
+        readonly: caller.ceiling == Effect::Readonly,
+        operator: caller.operator,
+    })
 }

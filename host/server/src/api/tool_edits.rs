@@ -23,7 +23,7 @@ use super::{
     patch::{Entries, Field, IfMatch, etag, require},
     tools::{current, find},
 };
-use crate::{access::Administrator, body::JsonBody, problem::Problem, router::App};
+use crate::{body::JsonBody, problem::Problem, roles::Administrator, router::App};
 
 /// A new tool needs "name", "description", and "httpConfig" with "method" and "path". Each parameter needs a name and
 /// a description. In an edit, a key that is left out is kept and a null one is cleared, also inside "httpConfig".

@@ -19,9 +19,9 @@ use super::{
     patch::{etag, tagged},
 };
 use crate::{
-    access::{Administrator, Authenticated},
     body::JsonBody,
     problem::Problem,
+    roles::{Administrator, Authenticated},
     router::App,
 };
 
@@ -69,7 +69,7 @@ pub(super) struct Declared<'a> {
     response_schema: &'a [ResponseField],
     /// Whether its MCP server says that it changes nothing, which counts once `readOnlyHint:<name>` is granted.
     read_only_hint: bool,
-    organisation: &'static str,
+    organisation: &'a str,
     #[serde(flatten)]
     history: Option<&'a History>,
     etag: String,
@@ -93,7 +93,7 @@ fn view(tool: &Tool) -> View<'_> {
     }
 }
 
-fn declared<'a>(snapshot: &'a Snapshot, tool: &'a Tool) -> Declared<'a> {
+fn declared<'a>(app: &'a App, snapshot: &'a Snapshot, tool: &'a Tool) -> Declared<'a> {
     let declaration = &tool.spec.declaration;
     let history =
         snapshot.definition(&tool.plugin).and_then(|definition| definition.tool_histories.get(tool.spec.key()));
@@ -105,7 +105,7 @@ fn declared<'a>(snapshot: &'a Snapshot, tool: &'a Tool) -> Declared<'a> {
         params_schema: &declaration.params_schema,
         response_schema: &declaration.response_schema,
         read_only_hint: tool.spec.hints_readonly(),
-        organisation: mortise_runtime::ORGANISATION,
+        organisation: app.runtime.organisation(),
         history,
         etag: etag(history, tool.enabled),
     }
@@ -180,7 +180,7 @@ pub(super) async fn list_declared(
     app.runtime.await_listings().await;
     let snapshot = app.runtime.snapshot();
     let tools = snapshot.registry.tools_of(snapshot.plugin(&id)?).iter().filter(|tool| filter.admits_tool(tool));
-    Ok(paging.page(tools, |tool| declared(&snapshot, tool)))
+    Ok(paging.page(tools, |tool| declared(&app, &snapshot, tool)))
 }
 
 pub(super) async fn show(
@@ -201,7 +201,7 @@ pub(super) fn find<'a>(snapshot: &'a Snapshot, plugin: &str, tool: &str) -> Resu
 /// The tool as it is now, with its ETag.
 pub(super) fn current(app: &App, plugin: &str, tool: &str) -> Result<Response, Problem> {
     let snapshot = app.runtime.snapshot();
-    let view = declared(&snapshot, find(&snapshot, plugin, tool)?);
+    let view = declared(app, &snapshot, find(&snapshot, plugin, tool)?);
     Ok(tagged(view.etag.clone(), view))
 }
 

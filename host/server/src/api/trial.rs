@@ -10,7 +10,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::Segment;
-use crate::{access::Administrator, body::JsonBody, problem::Problem, router::App};
+use crate::{body::JsonBody, problem::Problem, roles::Administrator, router::App};
 
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]

@@ -118,12 +118,15 @@ impl Catalogue {
     }
 
     pub fn includes(&self, plugin: &Plugin) -> bool {
-        self.caller.plugin.as_ref().is_none_or(|own| own == plugin.id())
-            && !matches!(&self.scope, Scope::Plugin(id) if id != plugin.id())
+        self.caller.reaches(plugin.id()) && self.serves(plugin)
+    }
+
+    fn serves(&self, plugin: &Plugin) -> bool {
+        !matches!(&self.scope, Scope::Plugin(id) if id != plugin.id())
     }
 
     pub fn shows(&self, tool: &Tool) -> bool {
-        tool.is_open_to(&self.caller) && self.includes(&tool.plugin)
+        tool.is_open_to(&self.caller) && self.serves(&tool.plugin)
     }
 
     fn listed<'a>(&'a self, view: &'a View, after: &str) -> impl Iterator<Item = &'a Arc<Tool>> + use<'a> {

@@ -36,7 +36,7 @@ pub(super) fn from_rmcp(error: ErrorData) -> ProtocolError {
 impl Catalogue {
     /// Only the endpoint of the whole host has skills, and only for those who may see all of it.
     pub fn has_skills(&self) -> bool {
-        matches!(self.scope, Scope::All) && self.caller.plugin.is_none()
+        matches!(self.scope, Scope::All) && !self.caller.is_limited()
     }
 }
 

@@ -29,7 +29,7 @@ use super::{
     request::{self, STATELESS},
     session::Session,
 };
-use crate::{body, problem::Problem, router::App};
+use crate::{body, problem::Problem, roles::caller_of, router::App};
 
 const SESSION_ID: &str = "mcp-session-id";
 const SESSION_ID_BYTES: usize = 4 << 10;
@@ -43,10 +43,10 @@ pub(crate) fn routes() -> Router<App> {
 }
 
 fn caller(app: &App, request: &Request) -> Result<Caller, Problem> {
-    if app.access.open_mcp && !request.headers().contains_key(header::AUTHORIZATION) {
-        return Ok(Caller::user("anonymous"));
-    }
-    app.identify(request.headers())
+    caller_of(request.extensions()).or_else(|refusal| {
+        let is_open = app.access.open_mcp && !request.headers().contains_key(header::AUTHORIZATION);
+        if is_open { Ok(Caller::user("anonymous")) } else { Err(refusal) }
+    })
 }
 
 async fn whole_host(State(app): State<App>, request: Request) -> Result<Response, Problem> {

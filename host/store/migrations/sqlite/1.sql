@@ -11,9 +11,18 @@ CREATE TABLE approvals (
     PRIMARY KEY (organisation, plugin, name)
 );
 
--- Counts operators' changes, so that other processes on this database notice them.
-CREATE TABLE revision (value BIGINT NOT NULL);
-INSERT INTO revision VALUES (0);
+-- `revision` counts administrators' changes, so that other processes on this database notice them.
+CREATE TABLE organisations (
+    name TEXT NOT NULL PRIMARY KEY,
+    revision BIGINT NOT NULL
+);
+INSERT INTO organisations VALUES ('default', 0);
+
+CREATE TABLE allowances (
+    organisation TEXT NOT NULL,
+    name TEXT NOT NULL,
+    PRIMARY KEY (organisation, name)
+);
 
 -- Keys are blobs so that they sort by byte, whatever the database's collation.
 CREATE TABLE entries (
@@ -36,8 +45,12 @@ CREATE TABLE tokens (
     id TEXT NOT NULL,
     digest BLOB NOT NULL UNIQUE,
     holder TEXT NOT NULL,
+    administrator BIGINT NOT NULL,
+    readonly BIGINT NOT NULL,
     plugin TEXT,
-    expires_at BIGINT,
+    -- A name on each line.
+    scope TEXT,
+    expires_at BIGINT NOT NULL,
     PRIMARY KEY (organisation, id)
 );
 

@@ -60,6 +60,12 @@ impl Upstreams {
         }
     }
 
+    pub async fn close(&self) {
+        self.tasks.close();
+        self.connections.write().clear();
+        let _ = timeout(FAREWELL, self.tasks.wait()).await;
+    }
+
     pub(super) fn of(&self, plugin: &PluginId) -> Option<Arc<Connection>> {
         Some(self.connections.read().get(plugin)?.0.clone())
     }
@@ -111,12 +117,10 @@ impl Runtime {
         }
     }
 
-    /// Stops the programs of MCP plugins and ends their sessions. Await it before the process exits.
+    /// Stops the programs of all organisations' MCP plugins and ends their sessions. Await it before the process exits.
     pub async fn disconnect(&self) {
-        let upstreams = self.upstreams();
-        upstreams.tasks.close();
-        upstreams.connections.write().clear();
-        let _ = timeout(FAREWELL, upstreams.tasks.wait()).await;
+        let organisations = self.host().organisations.loaded();
+        join_all(organisations.iter().map(|organisation| organisation.upstreams.close())).await;
     }
 
     pub(crate) fn upstreams(&self) -> &Upstreams {

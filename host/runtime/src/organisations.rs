@@ -1,0 +1,122 @@
+//! Each organisation has a reconciler of its own, and so shares no plugin, token or row with another.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
+
+use mortise_model::{
+    Right,
+    organisation::{self, Allowance},
+};
+use mortise_sandbox::Sandbox;
+use mortise_store::Store;
+use parking_lot::RwLock;
+use tokio::sync::OnceCell;
+
+use crate::{
+    Config, Error, Runtime, Vault,
+    loading::{Reader, Reconciler},
+};
+
+const MAX_ORGANISATIONS: usize = 10_000;
+
+pub(crate) struct Organisations {
+    pub default: Arc<Reconciler>,
+    pub config: Config,
+    /// Each is loaded when it is first used.
+    others: RwLock<BTreeMap<String, Arc<OnceCell<Arc<Reconciler>>>>>,
+    /// Keeps an earlier reading of the database from undoing a later one.
+    reading: tokio::sync::Mutex<()>,
+}
+
+impl Organisations {
+    pub async fn start(
+        reader: Reader,
+        store: Store,
+        vault: Vault,
+        sandbox: Arc<Sandbox>,
+        config: Config,
+    ) -> Result<Arc<Self>, Error> {
+        let default = Reconciler::start(reader, Arc::default(), store, vault, sandbox, &config).await?;
+        let this = Self { default, config, others: RwLock::default(), reading: Default::default() };
+        this.catch_up().await?;
+        Ok(Arc::new(this))
+    }
+
+    /// Takes in what has changed in the database. While nothing has, that is one query for all organisations.
+    pub async fn catch_up(&self) -> Result<(), Error> {
+        let revisions = {
+            let _turn = self.reading.lock().await;
+            let revisions = self.default.store.organisations().await?;
+            let mut others = self.others.write();
+            let mut known = std::mem::take(&mut *others);
+            let names = revisions.keys().filter(|name| *name != organisation::DEFAULT);
+            others.extend(names.map(|name| (name.clone(), known.remove(name).unwrap_or_default())));
+            revisions
+        };
+        let mut outcome = Ok(());
+        for reconciler in self.loaded() {
+            if let Some(&revision) = revisions.get(reconciler.store.organisation()) {
+                // One organisation's failure must not hold back another's revocations.
+                outcome = outcome.and(reconciler.reach_revision(revision).await);
+            }
+        }
+        outcome
+    }
+
+    pub fn loaded(&self) -> Vec<Arc<Reconciler>> {
+        let others = self.others.read();
+        [&self.default].into_iter().chain(others.values().filter_map(|other| other.get())).cloned().collect()
+    }
+
+    pub async fn get(&self, name: &str) -> Result<Arc<Reconciler>, Error> {
+        if name == organisation::DEFAULT {
+            return Ok(self.default.clone());
+        }
+        let slot = self.others.read().get(name).cloned().ok_or_else(|| Error::UnknownOrganisation(name.into()))?;
+        slot.get_or_try_init(|| Box::pin(self.load(name))).await.cloned()
+    }
+
+    async fn load(&self, name: &str) -> Result<Arc<Reconciler>, Error> {
+        let data = self.config.data.join("organisations").join(name);
+        let config = Config { data, plugins: Vec::new(), grants: Vec::new(), ..self.config.clone() };
+        let Reconciler { store, vault, sandbox, .. } = &*self.default;
+        let (reader, known) = self.default.reader_without_folders().await;
+        Reconciler::start(reader, known, store.of(name), vault.of(name), sandbox.clone(), &config).await
+    }
+}
+
+impl Runtime {
+    /// The names of all organisations, in order.
+    pub async fn organisations(&self) -> Result<Vec<String>, Error> {
+        Ok(self.store().organisations().await?.into_keys().collect())
+    }
+
+    /// Adds an organisation, which has the bundled plugins and nothing else.
+    pub async fn create_organisation(&self, name: &str) -> Result<Self, Error> {
+        organisation::check_name(name)?;
+        let organisations = &self.host().organisations;
+        if organisations.others.read().len() >= MAX_ORGANISATIONS {
+            return Err(Error::Refused(format!("a host has at most {MAX_ORGANISATIONS} organisations")));
+        }
+        if !self.store().of(name).create_organisation().await? {
+            return Err(Error::OrganisationExists(name.into()));
+        }
+        organisations.catch_up().await?;
+        self.sibling(name).await
+    }
+
+    pub async fn allowance(&self) -> Result<Allowance, Error> {
+        Ok(self.store().allowance().await?)
+    }
+
+    /// Replaces what this organisation may approve of the rights that reach the machine or its network.
+    pub async fn set_allowance(&self, rights: &BTreeSet<Right>) -> Result<(), Error> {
+        if self.organisation() == organisation::DEFAULT {
+            return Err(Error::Refused("the operator's own organisation may approve anything".into()));
+        }
+        self.store().set_allowance(rights).await?;
+        self.catch_up().await
+    }
+}

@@ -1,0 +1,153 @@
+//! Every request starts here. It finds out who is asking, and passes them to their own organisation's routes.
+
+use std::{collections::HashMap, convert::Infallible, sync::Arc};
+
+use axum::{
+    Router,
+    body::Body,
+    extract::Request,
+    http::{Uri, header, request::Parts},
+    response::{IntoResponse, Response},
+};
+use mortise_runtime::{
+    Error, Runtime,
+    model::{Caller, organisation},
+    organisation_of_token,
+};
+use parking_lot::RwLock;
+use tokio_util::sync::CancellationToken;
+use tower::ServiceExt;
+
+use crate::{
+    Access, Member, apps, bearer_token,
+    body::Drained,
+    problem::Problem,
+    roles::Sender,
+    router::{App, Shared, routes},
+};
+
+/// Names an organisation in a path, for what has no token or has the operator's.
+pub(crate) const PREFIX: &str = "/orgs/";
+
+/// One organisation's routes.
+pub(crate) struct Site {
+    pub app: App,
+    routes: Router,
+}
+
+struct Entrance {
+    default: Arc<Site>,
+    others: RwLock<HashMap<String, Arc<Site>>>,
+}
+
+/// Every HTTP route. Cancelling `shutdown` ends the streams that would otherwise stay open for ever.
+pub fn router(runtime: Runtime, access: Access, shutdown: CancellationToken) -> Router {
+    let sandbox = access.sandbox.clone();
+    let entrance = Arc::new(Entrance { default: Site::new(runtime, access, shutdown), others: RwLock::default() });
+    let enter = tower::service_fn(move |request| {
+        let entrance = entrance.clone();
+        async move { Ok::<_, Infallible>(entrance.enter(request).await.into_response()) }
+    });
+    apps::sandbox::divert(Router::new().fallback_service(enter), sandbox)
+}
+
+impl Site {
+    fn new(runtime: Runtime, access: Access, shutdown: CancellationToken) -> Arc<Self> {
+        let app = Arc::new(Shared { runtime, access, shutdown, editing: Default::default(), sessions: Arc::default() });
+        Arc::new(Self { routes: routes(app.clone()), app })
+    }
+}
+
+impl Entrance {
+    async fn enter(&self, request: Request) -> Result<Response, Problem> {
+        let (mut head, body) = request.into_parts();
+        let body = Body::new(Drained(body));
+        let named = take_prefix(&mut head.uri)?;
+        self.default.app.access.check_site(&head.uri, &head.headers)?;
+
+        let (site, sender) = match (self.identify(&head).await, named) {
+            (Ok((own, caller)), None) => (own, Ok(caller)),
+            (Ok((own, caller)), Some(name)) if caller.operator || own.app.runtime.organisation() == name => {
+                (self.site(&name).await?, Ok(caller))
+            }
+            (Ok(_), Some(_)) => return Err(Problem::forbidden("the token belongs to another organisation")),
+            (Err(refusal), None) => (self.default.clone(), Err(refusal)),
+            (Err(refusal), Some(name)) => (self.site(&name).await?, Err(refusal)),
+        };
+        head.extensions.insert(Sender(sender));
+        let Ok(response) = site.routes.clone().oneshot(Request::from_parts(head, body)).await;
+        Ok(response)
+    }
+
+    async fn identify(&self, request: &Parts) -> Result<(Arc<Site>, Caller), Problem> {
+        let (site, mut caller) = match bearer_token(request) {
+            Some(token) if self.default.app.access.is_administrators(token) => {
+                (self.default.clone(), Caller::administrator())
+            }
+            Some(token) if let Some(name) = organisation_of_token(token) => {
+                let site = self.site(name).await.map_err(|error| match error {
+                    Error::UnknownOrganisation(_) => Problem::invalid_token(),
+                    other => other.into(),
+                })?;
+                let caller = site.app.runtime.identify(token).or_else(|| site.app.session(token));
+                (site, caller.ok_or_else(Problem::invalid_token)?)
+            }
+            _ => {
+                let Member { organisation, caller } = self.ask_identities(request).await?;
+                Caller::check_name(&caller.user).map_err(Problem::forbidden)?;
+                (self.site(&organisation).await.map_err(Problem::forbidden)?, caller)
+            }
+        };
+        if caller.plugin.is_none() && request.headers.get(header::ORIGIN).is_some_and(|origin| origin == "null") {
+            return Err(Problem::forbidden(
+                "the Origin \"null\" is allowed only with a token that is limited to a plugin",
+            ));
+        }
+        caller.operator = caller.administrator && Arc::ptr_eq(&site, &self.default);
+        Ok((site, caller))
+    }
+
+    async fn ask_identities(&self, request: &Parts) -> Result<Member, Problem> {
+        for identity in &self.default.app.access.identities {
+            if let Some(answer) = identity.identify(request).await {
+                return answer.map_err(Problem::unauthorized);
+            }
+        }
+        Err(match bearer_token(request) {
+            Some(_) => Problem::invalid_token(),
+            None => {
+                Problem::unauthorized("send `Authorization: Bearer TOKEN`; `mortise token` prints the administrator's")
+            }
+        })
+    }
+
+    async fn site(&self, name: &str) -> Result<Arc<Site>, Error> {
+        if name == organisation::DEFAULT {
+            return Ok(self.default.clone());
+        }
+        let Shared { runtime, access, shutdown, .. } = &*self.default.app;
+        let runtime = runtime.sibling(name).await?;
+        let is_current = |site: &&Arc<Site>| site.app.runtime.is_same(&runtime);
+        if let Some(site) = self.others.read().get(name).filter(is_current) {
+            return Ok(site.clone());
+        }
+        let mut others = self.others.write();
+        let site = others.get(name).filter(is_current).cloned().unwrap_or_else(|| {
+            let access = Access { open_mcp: false, shared_folders: Default::default(), ..access.clone() };
+            Site::new(runtime, access, shutdown.clone())
+        });
+        others.insert(name.into(), site.clone());
+        Ok(site)
+    }
+}
+
+/// Takes `/orgs/<name>` off the path, and returns the name.
+fn take_prefix(uri: &mut Uri) -> Result<Option<String>, Problem> {
+    let Some(rest) = uri.path().strip_prefix(PREFIX) else { return Ok(None) };
+    let (name, path) = rest.split_once('/').unwrap_or((rest, ""));
+    let (name, query) = (name.to_owned(), uri.query().map_or_else(String::new, |query| format!("?{query}")));
+    let mut parts = uri.clone().into_parts();
+    parts.path_and_query = Some(format!("/{path}{query}").parse().map_err(Problem::bad_request)?);
+    *uri = Uri::from_parts(parts).map_err(Problem::bad_request)?;
+    Ok(Some(name))
+}
