@@ -165,3 +165,21 @@ def test_50_turns_with_tool_calls_do_not_deadlock(start, plugins, model, permits
         turns = list(pool.map(lambda n: agent.turn(f"m{n}"), range(50)))
     assert [turn.text for turn in turns] == [f'{{"text":"m{n}"}}' for n in range(50)]
     assert agent.get("usage")["items"][0]["requests"] == 150
+
+
+def test_a_readonly_user_chats_and_keeps_a_history_but_has_no_write_tool(start, model):
+    agent = start(*NOTES)
+    reader = Agent(agent.host, token=agent.host.api("POST", "tokens", {"user": "reader", "role": "readonly"})["token"])
+    model.script(Say(calls=[ADD_NOTE, call_tool("example.notes__add_note", text="Buy milk")]))
+    turn = reader.turn()
+    assert turn.done and not turn.of("approval_required") and not has_note(agent)
+    assert ADD_NOTE.name not in model.seen[0].tools and [failed for _, failed in model.seen[1].results] == [True, True]
+    assert len(reader.get("conversations")["items"]) == 1
+
+
+def test_the_same_name_in_another_organisation_has_a_history_of_its_own(start, model):
+    agent = start()
+    assert agent.turn().done and len(agent.get("conversations")["items"]) == 1
+    agent.host.api("POST", "organisations", {"name": "north"})
+    listing = agent.host.http.get("/orgs/north/plugins/mortise.agent/api/conversations")
+    assert listing.json()["items"] == []

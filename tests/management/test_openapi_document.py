@@ -4,7 +4,7 @@ import httpx
 from harness.plugins import EXAMPLES
 from jsonschema import Draft202012Validator
 
-OPEN_TO_USERS = {"listTools", "callTool", "issuePageToken", "listApprovals", "getApproval", "answerApproval"}
+OPEN_TO_USERS = {"listTools", "callTool", "getMe", "issuePageToken", "listApprovals", "getApproval", "answerApproval"}
 OPEN_TO_USERS |= {"listApps", "findAppFiles", "openApp", "launchApp", "relayAppRequest", "getAppFileEtag"}
 
 

@@ -68,7 +68,7 @@ def test_a_token_is_shown_once_kept_as_a_digest_and_survives_a_restart(host, sta
     assert host.items("tokens") == [issued]
     stored = b"".join(file.read_bytes() for file in host.data.glob("mortise.db*"))
     assert issued["id"].encode() in stored
-    random_part = token.removeprefix("mt_")
+    random_part = token.removeprefix("mt_default.")
     assert random_part.encode() not in stored and bytes.fromhex(random_part) not in stored
     assert status(start(), token) == 200
 

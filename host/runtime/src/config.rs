@@ -3,7 +3,7 @@ use std::{collections::HashMap, path::PathBuf, sync::Arc};
 use include_dir::Dir;
 use mortise_model::{HostPolicy, Limits, PluginId, PointId};
 
-use crate::{Importer, Satellite};
+use crate::{Importer, NativePlugin, Satellite};
 
 /// How to start a [`Runtime`](crate::Runtime).
 #[derive(Clone)]
@@ -20,6 +20,8 @@ pub struct Config {
     pub importer: Option<Arc<dyn Importer>>,
     /// Points that the application reads too, which therefore stay open while their owners are disabled.
     pub standing_points: Vec<PointId>,
+    /// The application's own tools, points and contributions.
+    pub native: Vec<NativePlugin>,
     /// The application's own satellites, by name.
     pub satellites: HashMap<String, Arc<dyn Satellite>>,
     /// Encrypts secrets, instead of the generated `secret-key` in `data`. It should be long and random.
@@ -40,6 +42,7 @@ impl Config {
             bundled: None,
             importer: None,
             standing_points: Vec::new(),
+            native: Vec::new(),
             satellites: HashMap::new(),
             secret_key: None,
             grants: Vec::new(),

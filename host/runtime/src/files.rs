@@ -33,6 +33,11 @@ fn leaves() -> io::Error {
 }
 
 impl Files {
+    pub fn none() -> Self {
+        static EMPTY: Dir<'static> = Dir::new("", &[]);
+        Self::Bundled(&EMPTY)
+    }
+
     /// `relative` without `.` parts, if it is written so that it stays inside a folder.
     pub fn normalise(relative: &str) -> io::Result<PathBuf> {
         let parts = Path::new(relative).components().filter(|part| *part != Component::CurDir);

@@ -6,7 +6,7 @@ use std::{
 };
 
 use mortise_model::{
-    Right,
+    Location, Right,
     organisation::{self, Allowance},
 };
 use mortise_sandbox::Sandbox;
@@ -39,6 +39,13 @@ impl Organisations {
         config: Config,
     ) -> Result<Arc<Self>, Error> {
         let default = Reconciler::start(reader, Arc::default(), store, vault, sandbox, &config).await?;
+        // A fault in the application's own plugin is a fault in the application.
+        let snapshot = default.current.load();
+        let mut problems =
+            config.native.iter().flat_map(|own| snapshot.registry.problems_at(&Location::Native(own.id.clone())));
+        if let Some(problem) = problems.find(|problem| problem.is_error()) {
+            return Err(Error::Refused(problem.to_string()));
+        }
         let this = Self { default, config, others: RwLock::default(), reading: Default::default() };
         this.catch_up().await?;
         Ok(Arc::new(this))

@@ -1,11 +1,13 @@
 use std::{
+    any::{Any, TypeId},
     borrow::Cow,
     collections::{BTreeMap, HashMap},
     io,
-    sync::Arc,
+    sync::{Arc, OnceLock},
 };
 
-use mortise_model::{Diagnostic, Location, Plugin, PluginId, Registry};
+use mortise_model::{Contribution, Diagnostic, Location, Plugin, PluginId, Registry};
+use parking_lot::Mutex;
 
 use crate::{
     Definition, Error, Files, LogLine, Minute,
@@ -29,7 +31,10 @@ pub struct Snapshot {
     pub(crate) memos: HashMap<PluginId, Memo>,
     /// Why the files now in these folders are not the version being served.
     pub(crate) refused_edits: BTreeMap<Location, Vec<Diagnostic>>,
+    pub(crate) derived: Mutex<HashMap<TypeId, Arc<Derived>>>,
 }
+
+type Derived = OnceLock<Arc<dyn Any + Send + Sync>>;
 
 /// What a plugin keeps from one of its versions to the next.
 pub(crate) struct Activity {
@@ -40,11 +45,22 @@ pub(crate) struct Activity {
 }
 
 impl Snapshot {
+    /// The one `T` of this snapshot, such as an index. `make` runs the first time that it is asked for.
+    pub fn derived<T: Any + Send + Sync>(&self, make: impl FnOnce(&Self) -> T) -> Arc<T> {
+        let slot = self.derived.lock().entry(TypeId::of::<T>()).or_default().clone();
+        slot.get_or_init(|| Arc::new(make(self))).clone().downcast().expect("it is kept under its own type")
+    }
+
     /// The plugin with this id, whether it is running or not.
     pub fn plugin(&self, id: &str) -> Result<&Arc<Plugin>, Error> {
         let failed =
             || self.registry.plugins.iter().find(|plugin| plugin.package.identified && plugin.id().as_str() == id);
         self.registry.plugin(id).or_else(failed).ok_or_else(|| Error::UnknownPlugin(id.into()))
+    }
+
+    /// The accepted contributions to a point, by contributor. A point that is not open has none.
+    pub fn contributions(&self, point: &str) -> &[Contribution] {
+        point.parse().ok().and_then(|id| self.registry.point(&id)).map_or(&[], |point| &point.accepted)
     }
 
     /// `None` unless the API made the plugin.

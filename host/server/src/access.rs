@@ -22,6 +22,8 @@ pub struct Access {
     pub hosts: Option<Vec<String>>,
     /// The origins of other sites whose pages may send requests.
     pub origins: Vec<Origin>,
+    /// The path that an application mounts the router under, such as `/mortise`.
+    pub mount: String,
     /// Where the frames of apps come from. Without it the console shows none.
     pub sandbox: Option<SandboxSite>,
     /// What the users of the operator's own organisation may open in apps.
@@ -39,6 +41,7 @@ impl Access {
             open_mcp: false,
             hosts: Some(Vec::new()),
             origins: Vec::new(),
+            mount: String::new(),
             sandbox: None,
             shared_folders: SharedFolders::default(),
         }

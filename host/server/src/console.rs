@@ -12,7 +12,7 @@ use axum::{
 use include_dir::{Dir, include_dir};
 use mortise_runtime::random_key;
 
-use crate::{problem::Problem, router::App};
+use crate::{entrance::PREFIX, problem::Problem, router::App};
 
 static BUNDLE: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/bundled-console");
 
@@ -39,7 +39,10 @@ fn frame_sources(app: &App, headers: &HeaderMap) -> String {
     let site = headers.get(header::HOST).and_then(|host| Authority::try_from(host.as_bytes()).ok());
     // A policy cannot spell an IPv6 address, and nothing in a name may end the directive.
     let is_plain = |site: &Authority| site.as_str().chars().all(|c| c.is_ascii_alphanumeric() || ".-:".contains(c));
-    let pages = site.filter(is_plain).map_or_else(|| "'self'".into(), |site| format!("{site}/plugins/"));
+    let mount = &app.access.mount;
+    let pages = site
+        .filter(is_plain)
+        .map_or_else(|| "'self'".into(), |site| format!("{site}{mount}/plugins/ {site}{mount}{PREFIX}"));
     let views = app.access.sandbox.as_ref().map(|sandbox| sandbox.frame_source(headers));
     format!("{pages} {}", views.unwrap_or_default())
 }

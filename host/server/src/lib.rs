@@ -19,6 +19,7 @@ use std::{path::PathBuf, sync::Arc};
 
 pub use access::Access;
 pub use apps::{SandboxSite, SharedFolders, sandbox_router};
+pub use async_trait::async_trait;
 pub use entrance::router;
 pub use identity::{Identity, Member, bearer_token};
 use include_dir::{Dir, include_dir};

@@ -27,8 +27,8 @@ impl Shared {
     /// What a path needs before it to reach this organisation without a token.
     pub fn path_prefix(&self) -> String {
         match self.runtime.organisation() {
-            organisation::DEFAULT => String::new(),
-            name => format!("{}{name}", entrance::PREFIX),
+            organisation::DEFAULT => self.access.mount.clone(),
+            name => format!("{}{}{name}", self.access.mount, entrance::PREFIX),
         }
     }
 }

@@ -37,6 +37,8 @@ const LISTS: [&str; 5] = [TOOLS, RESOURCES, PROMPTS, POINTS, CONTRIBUTIONS];
 pub enum Location {
     /// Part of the program, under this name.
     Bundled(String),
+    /// Registered by the embedding application, whose own code runs its tools.
+    Native(PluginId),
     Folder(PathBuf),
     /// One of several plugins that an imported folder holds, under this name.
     Part(PathBuf, String),
@@ -48,6 +50,7 @@ impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Bundled(name) => write!(f, "bundled:{name}"),
+            Self::Native(id) => write!(f, "native:{id}"),
             Self::Part(path, name) => write!(f, "{}#{name}", path.display()),
             Self::Managed(id) => write!(f, "managed:{id}"),
             Self::Folder(path) => path.display().fmt(f),
@@ -179,7 +182,12 @@ impl Package {
     }
 
     pub fn is_bundled(&self) -> bool {
-        matches!(self.location, Location::Bundled(_))
+        matches!(self.location, Location::Bundled(_) | Location::Native(_))
+    }
+
+    /// Whether nothing could run a tool of its.
+    pub fn is_static(&self) -> bool {
+        self.manifest.runtime.is_none() && !matches!(self.location, Location::Native(_))
     }
 
     /// The component's path inside the package, if it is a Wasm plugin.

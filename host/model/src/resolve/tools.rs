@@ -18,7 +18,7 @@ pub(super) fn name(
     let package = &plugin.package;
     let discovered = plugin.discovery.iter().flat_map(|discovery| &discovery.tools);
     let mut specs: Vec<_> = package.tools.iter().chain(discovered).map(|spec| (spec.clone(), None)).collect();
-    if let Some((first, _)) = specs.first().filter(|_| package.manifest.runtime.is_none() && package.loadable) {
+    if let Some((first, _)) = specs.first().filter(|_| package.is_static() && package.loadable) {
         let help = r#"add "runtime": {"kind": "wasm", "component": "plugin.wasm"}, or remove the tools"#;
         problems.push(package.source.error(&first.pointer, "a static plugin cannot run tools", help));
         specs.clear();

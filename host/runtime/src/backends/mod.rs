@@ -3,6 +3,7 @@
 mod declared;
 mod http;
 mod mcp;
+mod native;
 mod wasm;
 
 pub use http::RequestPreview;
@@ -19,7 +20,8 @@ pub(crate) async fn call_tool(launch: Launch, tool: &Tool, arguments: Value) -> 
     match &tool.plugin.package.manifest.runtime {
         Some(Runtime::Http(service)) => Box::pin(http::call_tool(launch, service, tool, arguments)).await,
         Some(Runtime::Mcp(_)) => Box::pin(mcp::call_tool(launch, tool, arguments)).await,
-        Some(Runtime::Wasm(_)) | None => wasm::call_tool(launch, tool, arguments).await,
+        Some(Runtime::Wasm(_)) => wasm::call_tool(launch, tool, arguments).await,
+        None => Box::pin(native::call_tool(launch, tool, arguments)).await,
     }
 }
 

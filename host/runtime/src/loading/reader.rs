@@ -51,6 +51,7 @@ pub(crate) type Scan = BTreeMap<Location, Arc<Loaded>>;
 pub(crate) struct Reader {
     pub roots: Vec<PathBuf>,
     bundled: Option<&'static Dir<'static>>,
+    native: Vec<Arc<Loaded>>,
     importer: Option<Arc<dyn Importer>>,
     cache: Option<CodeCache>,
     protected: Protected,
@@ -81,6 +82,7 @@ impl Reader {
         Ok(Self {
             roots,
             bundled: config.bundled,
+            native: config.native.iter().map(|plugin| Arc::new(plugin.load())).collect(),
             importer: config.importer.clone(),
             cache,
             protected: Protected { private, plugin_roots },
@@ -131,7 +133,9 @@ impl Reader {
             })
             .collect();
         let parts: Vec<_> = scan.values().flat_map(|loaded| loaded.parts.clone()).collect();
-        scan.extend(parts.into_iter().map(|part| (part.package.location.clone(), part)));
+        scan.extend(
+            parts.into_iter().chain(self.native.iter().cloned()).map(|part| (part.package.location.clone(), part)),
+        );
         self.components.lock().retain(|_, component| component.strong_count() > 0);
         scan
     }

@@ -1,13 +1,10 @@
 use std::{collections::HashMap, sync::Arc};
 
-use include_dir::Dir;
 use mortise_model::{Conditions, Diagnostic, Location, Package, PluginId, Source, limits::MANIFEST_BYTES, resolve};
 use mortise_store::Store;
 
 use super::Definition;
 use crate::{Error, Files, Runtime, Vault, loading::Loaded};
-
-static NO_FILES: Dir<'static> = Dir::new("", &[]);
 
 /// The current version of one definition.
 pub(crate) struct Managed {
@@ -46,7 +43,7 @@ pub(crate) async fn load(
                     "restore that key, or enter them again",
                 );
             }
-            let loaded = Loaded::without_component(package, Files::Bundled(&NO_FILES));
+            let loaded = Loaded::without_component(package, Files::none());
             all.insert(
                 id,
                 Arc::new(Managed { tag: stored.tag, definition: Arc::new(definition), loaded: Arc::new(loaded) }),

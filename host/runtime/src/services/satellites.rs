@@ -4,6 +4,7 @@ use mortise_sandbox::{Row, Satellites, ServiceError};
 use serde::de::IgnoredAny;
 
 use super::CallServices;
+use crate::RowQuery;
 
 #[async_trait]
 impl Satellites for CallServices {
@@ -13,7 +14,8 @@ impl Satellites for CallServices {
         let user = call.rights.require(&Right::WholeSatellite(name.into())).is_err().then_some(&*call.caller.user);
 
         if let Some(satellite) = call.runtime.satellite(name) {
-            let mut rows = satellite.rows(user, after).await.map_err(ServiceError::failed)?;
+            let wanted = RowQuery { organisation: call.runtime.organisation(), user, after };
+            let mut rows = satellite.rows(wanted).await.map_err(ServiceError::failed)?;
             rows.retain(|row| user.is_none_or(|user| row.user == user));
             return Ok(rows);
         }
@@ -59,7 +61,7 @@ mod tests {
 
     #[async_trait]
     impl Satellite for Tables {
-        async fn rows(&self, _: Option<&str>, _: Option<(&str, &str)>) -> Result<Vec<Row>, String> {
+        async fn rows(&self, _: RowQuery<'_>) -> Result<Vec<Row>, String> {
             Ok(["ada", "bo"].map(|user| Row { user: user.into(), id: "1".into(), data: "{}".into() }).into())
         }
     }

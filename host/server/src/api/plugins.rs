@@ -117,7 +117,7 @@ fn view<'a>(app: &'a App, snapshot: &'a Snapshot, plugin: &'a Plugin) -> View<'a
         name: manifest.name.as_deref(),
         description: manifest.description.as_deref(),
         r#type: PluginType::of(plugin),
-        kind: manifest.runtime.as_ref().map_or("static", Runtime::kind),
+        kind: manifest.runtime.as_ref().map_or(if package.is_static() { "static" } else { "native" }, Runtime::kind),
         icon: manifest.icon.as_deref(),
         sort_order: manifest.sort_order,
         bundled: package.is_bundled(),

@@ -2,7 +2,7 @@
 
 use std::{
     collections::HashSet,
-    sync::{Arc, OnceLock, Weak},
+    sync::{Arc, OnceLock},
 };
 
 use mortise_runtime::{
@@ -10,14 +10,11 @@ use mortise_runtime::{
     model::{Contribution, Tool},
 };
 use mortise_skills::{Entry, Index, POINT, SearchIndex, Skill, skill_md::portable_name};
-use parking_lot::Mutex;
 use serde::Deserialize;
 
 pub(super) const SCHEME: &str = "skill://";
 
-/// The shelf of each living snapshot that has been asked for skills. Every endpoint and transport shares it.
-static SHELVES: Mutex<Vec<(Weak<Snapshot>, Arc<Shelf>)>> = Mutex::new(Vec::new());
-
+/// Made once for each snapshot, and shared by every endpoint and transport.
 #[derive(Default)]
 struct Shelf {
     /// By URI.
@@ -50,19 +47,11 @@ pub(crate) async fn with_library<T: Send + 'static>(
     done.expect("reading skills does not panic")
 }
 
-fn shelf_of(snapshot: &Arc<Snapshot>) -> Arc<Shelf> {
-    let mut shelves = SHELVES.lock();
-    shelves.retain(|(owner, _)| owner.strong_count() > 0);
-    if let Some((_, shelf)) = shelves.iter().find(|(owner, _)| owner.as_ptr() == Arc::as_ptr(snapshot)) {
-        return shelf.clone();
-    }
-    let shelf = Arc::new(Shelf { skills: shelve(snapshot), ..Shelf::default() });
-    shelves.push((Arc::downgrade(snapshot), shelf.clone()));
-    shelf
+fn shelf_of(snapshot: &Snapshot) -> Arc<Shelf> {
+    snapshot.derived(|snapshot| Shelf { skills: shelve(snapshot), ..Shelf::default() })
 }
 
 fn shelve(snapshot: &Snapshot) -> Vec<Shelved> {
-    let point = snapshot.registry.point(&POINT.parse().expect("it is a point id"));
     let mut roots = HashSet::new();
     let shelved = |contribution: &Contribution| {
         let skill = Skill::deserialize(&contribution.spec.data).ok()?;
@@ -72,7 +61,7 @@ fn shelve(snapshot: &Snapshot) -> Vec<Shelved> {
         let name = names.find(|name| roots.insert(root(name)))?;
         Some(Shelved { root: root(&name), name, contribution: contribution.clone(), skill })
     };
-    let mut skills: Vec<_> = point.into_iter().flat_map(|point| &point.accepted).filter_map(shelved).collect();
+    let mut skills: Vec<_> = snapshot.contributions(POINT).iter().filter_map(shelved).collect();
     skills.sort_unstable_by(|a, b| a.root.cmp(&b.root));
     skills
 }

@@ -71,7 +71,7 @@ fn command(plugin: &Plugin, server: &McpServer, data: &Path, max_message_bytes: 
         .map_err(|error| format!("cannot make its data folder: {error}"))?;
     let root = match &plugin.package.location {
         Location::Folder(folder) | Location::Part(folder, _) => folder,
-        Location::Bundled(_) | Location::Managed(_) => &own_data,
+        Location::Bundled(_) | Location::Native(_) | Location::Managed(_) => &own_data,
     };
     let places = [("PLUGIN_ROOT", root.display().to_string()), ("PLUGIN_DATA", own_data.display().to_string())];
     let program = expand(server.command.as_deref().unwrap_or_default(), &places);
