@@ -1,5 +1,13 @@
 import pytest
+from harness.databases import SWITCH
 from harness.host import Host
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def each_database(request, monkeypatch):
+    """Runs a test once on each kind of database."""
+    monkeypatch.setenv(SWITCH, request.param)
+    return request.param
 
 
 @pytest.fixture

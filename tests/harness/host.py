@@ -11,6 +11,8 @@ from typing import Any, TypeVar
 
 import httpx
 
+from .databases import database_of
+
 REPO = Path(__file__).resolve().parents[2]
 BINARY = os.environ["MORTISE_BIN"]
 TOKEN = "test-token"
@@ -21,6 +23,7 @@ Argument = str | Path
 
 def run(*arguments: Argument, data: Path, **options: Any) -> subprocess.CompletedProcess[str]:
     command = [BINARY, *map(str, arguments), "--data", str(data)]
+    options["env"] = {**database_of(data), **options.get("env", os.environ)}
     return subprocess.run(command, capture_output=True, text=True, timeout=300, check=False, **options)
 
 
@@ -38,7 +41,7 @@ class Host:
         self.data = data
         self.log = data.with_name(f"{data.name}-{time.monotonic_ns()}.log")
         command = [BINARY, "serve", "--listen", "127.0.0.1:0", "--data", str(data), *map(str, arguments)]
-        environment = {**os.environ, "MORTISE_ADMIN_TOKEN": TOKEN, **(env or {})}
+        environment = {**os.environ, "MORTISE_ADMIN_TOKEN": TOKEN, **database_of(data), **(env or {})}
         with self.log.open("w") as log:
             self.process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=log, text=True, env=environment)
         assert self.process.stdout

@@ -1,6 +1,9 @@
+import pytest
 from harness.plugins import EXAMPLES, PROBE, failure, value, write_plugin
 
 from .probe import Probe, step
+
+pytestmark = pytest.mark.usefixtures("each_database")
 
 STORAGE = {"storage": True}
 

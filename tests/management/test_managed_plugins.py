@@ -1,11 +1,10 @@
 import json
-import sqlite3
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from datetime import datetime
 
 import pytest
-from harness.host import eventually, run
+from harness.databases import sql
+from harness.host import eventually, run, run
 from harness.plugins import EXAMPLES, failure, value
 
 
@@ -102,6 +101,7 @@ def test_secrets_are_in_no_reply_and_no_file(host):
 
 def test_under_another_secret_key_the_plugin_says_so_and_can_be_mended(host, serve, service):
     host.stop()
+    assert run("key", "reset", data=host.data, env={"MORTISE_SECRET_KEY": "another"}).returncode == 0
     host = serve(env={"MORTISE_SECRET_KEY": "another"})
     assert "another secret key" in host.plugin("rooms")["problems"][0]["message"]
     assert host.api("PATCH", "plugins/rooms", {"headers": {"X-Api-Key": "new-canary"}})["status"] == "active"
@@ -134,8 +134,7 @@ def test_two_processes_lose_none_of_each_others_edits(host, serve, get_room):
 def test_deletion_is_soft(host, rooms):
     host.api("DELETE", "plugins/rooms")
     assert send(host, "GET", "plugins/rooms")[0] == send(host, "POST", "tools/rooms__get_room/call")[0] == 404
-    with closing(sqlite3.connect(host.data / "mortise.db")) as database:
-        assert database.execute("SELECT plugin FROM definitions WHERE deleted_at > 0").fetchall() == [("rooms",)]
+    assert sql(host.data, "SELECT plugin FROM definitions WHERE deleted_at > 0") == ["rooms"]
 
     host.api("POST", "plugins/rooms/restore")
     assert value(host.call("rooms__get_room", {"id": 7})) == {"floor": 2}

@@ -4,7 +4,7 @@ import json
 from urllib.parse import quote
 
 import pytest
-from harness.host import eventually
+from harness.host import eventually, run
 from harness.mock_server import MockServer, Reply
 
 from .gateway import error, in_handler, in_tool, ok, step
@@ -150,6 +150,7 @@ def test_a_secret_is_in_no_reply_log_or_file(keyed, service):
 
 def test_a_secret_opens_only_under_its_key(keyed, start, service):
     assert key_sent(start(), service) == SECRET
+    assert run("key", "reset", data=keyed.data, env={"MORTISE_SECRET_KEY": "another key"}).returncode == 0
     rekeyed = start(env={"MORTISE_SECRET_KEY": "another key"})
     assert not has_secret(rekeyed)
     assert "saved under another secret key" in rekeyed.log.read_text()

@@ -51,6 +51,13 @@ pub enum Command {
     /// Make a plugin from a description of a service
     #[command(subcommand)]
     Import(crate::import::Format),
+    /// Copy the whole database to a file; hosts may be running
+    Backup(crate::backup::BackupArguments),
+    /// Put a backup into the database, which may be of the other kind; hosts may be running
+    Restore(crate::backup::RestoreArguments),
+    /// Replace the key that encrypts secrets
+    #[command(subcommand)]
+    Key(crate::key::KeyCommand),
     /// Print the JSON Schema of manifest.json
     Schema,
     /// Print the administrator's token
@@ -84,8 +91,8 @@ pub struct HostOptions {
     /// Keep the database, token and code cache here [default: mortise, in the user's data folder]
     #[arg(long, global = true, env = "MORTISE_DATA", value_name = "DIR")]
     data: Option<PathBuf>,
-    /// Use this database, as sqlite:PATH [default: mortise.db in the data folder]
-    #[arg(long, global = true, value_name = "URL")]
+    /// Use this database, as sqlite:PATH or postgres://USER:PASSWORD@HOST/NAME [default: mortise.db in the data folder]
+    #[arg(long, global = true, env = "MORTISE_DATABASE", hide_env_values = true, value_name = "URL")]
     database: Option<String>,
     /// Approve all that this plugin's manifest asks for now (repeatable)
     #[arg(long, global = true, value_name = "ID")]
@@ -99,9 +106,10 @@ impl HostOptions {
     pub fn config(self) -> Result<Config> {
         let data = self.data.or_else(|| Some(dirs::data_local_dir()?.join("mortise")));
         let mut config = Config {
-            database: self.database,
+            database: self.database.filter(|url| !url.is_empty()),
             plugins: self.plugins,
             secret_key: std::env::var("MORTISE_SECRET_KEY").ok().filter(|key| !key.is_empty()),
+            old_secret_key: std::env::var("MORTISE_OLD_SECRET_KEY").ok(),
             grants: self.grant,
             ..mortise_server::standard_config(data.context("this user has no home folder; give --data")?)
         };

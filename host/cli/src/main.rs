@@ -2,11 +2,13 @@
 
 mod apps;
 mod arguments;
+mod backup;
 mod build;
 mod call;
 mod chat;
 mod check;
 mod import;
+mod key;
 mod new;
 mod output;
 mod serve;
@@ -38,6 +40,8 @@ fn main() -> ExitCode {
     let _ = rlimit::increase_nofile_limit(u64::MAX);
 
     let executor = tokio::runtime::Runtime::new().expect("the async runtime starts");
+    #[cfg(unix)]
+    executor.block_on(async { survive_file_size_limit() });
     let outcome = executor.block_on(run(cli));
     // Neither a compilation that nobody waits for nor a read of standard input should delay the exit.
     executor.shutdown_background();
@@ -49,6 +53,13 @@ fn main() -> ExitCode {
             ExitCode::from(CANNOT_RUN)
         }
     }
+}
+
+/// Makes a write past `ulimit -f` fail, as it would on a full disk, instead of ending the process.
+#[cfg(unix)]
+fn survive_file_size_limit() {
+    use tokio::signal::unix::{SignalKind, signal};
+    let _ = signal(SignalKind::from_raw(rustix::process::Signal::XFSZ.as_raw()));
 }
 
 /// Returns whether the command's subject succeeded.
@@ -68,6 +79,9 @@ async fn run(Cli { command, host, .. }: Cli) -> Result<bool> {
         Command::Check { path } => return check::run(&config, &path).await,
         Command::Build { folder } => return build::run(&config, &folder).await,
         Command::Import(format) => return import::run(&config, format).await,
+        Command::Backup(arguments) => backup::back_up(&config, arguments).await?,
+        Command::Restore(arguments) => backup::restore(&config, arguments).await?,
+        Command::Key(command) => key::run(&config, command).await?,
         Command::Schema => report(&model::manifest_schema(), format_args!("{:#}", model::manifest_schema()))?,
         Command::Token => {
             let token = serve::administrator_token(&config)?;

@@ -10,7 +10,7 @@ use crate::{Importer, NativePlugin, Satellite};
 pub struct Config {
     /// The folder for the database and the code cache. It is created if need be.
     pub data: PathBuf,
-    /// A `sqlite:` URL, instead of the file in `data`.
+    /// A `sqlite:` or `postgres://` URL, instead of the file in `data`.
     pub database: Option<String>,
     /// Each is one plugin, or a folder of them.
     pub plugins: Vec<PathBuf>,
@@ -26,6 +26,8 @@ pub struct Config {
     pub satellites: HashMap<String, Arc<dyn Satellite>>,
     /// Encrypts secrets, instead of the generated `secret-key` in `data`. It should be long and random.
     pub secret_key: Option<String>,
+    /// The secret key that a rotation is about to replace.
+    pub old_secret_key: Option<String>,
     /// Approves what these plugins ask for at start.
     pub grants: Vec<PluginId>,
     pub limits: Limits,
@@ -45,6 +47,7 @@ impl Config {
             native: Vec::new(),
             satellites: HashMap::new(),
             secret_key: None,
+            old_secret_key: None,
             grants: Vec::new(),
             limits: Limits::default(),
             watch: true,

@@ -2,7 +2,7 @@ use std::{io, path::PathBuf};
 
 use mortise_model::{InvalidValue, Location, PluginId, Right};
 use mortise_sandbox::SandboxError;
-use mortise_store::StoreError;
+use mortise_store::{BackupError, StoreError};
 
 /// A failure to start or manage the host. A failed tool call is a result, not one of these.
 #[derive(Debug, thiserror::Error)]
@@ -37,10 +37,23 @@ pub enum Error {
     NotAsked(PluginId, Right),
     #[error("{0} is bundled, so its rights are approved in advance; disable it instead")]
     Bundled(PluginId),
+    #[error(
+        "the database was set up with another secret key than the one in {0}. Every host on a database needs the same key: set MORTISE_SECRET_KEY to it (by default it is the text of `secret-key` in the first host's data folder). If it is lost, run `mortise key reset`"
+    )]
+    WrongSecretKey(String),
+    #[error(transparent)]
+    Backup(#[from] BackupError),
     #[error(transparent)]
     Invalid(#[from] InvalidValue),
     #[error(transparent)]
     Store(#[from] StoreError),
     #[error(transparent)]
     Sandbox(#[from] SandboxError),
+}
+
+impl Error {
+    /// Whether the fault lies in what the caller gave, so that trying again cannot help.
+    pub fn is_bad_input(&self) -> bool {
+        matches!(self, Self::Invalid(_) | Self::Refused(_) | Self::Store(StoreError::UnfitText(_)))
+    }
 }

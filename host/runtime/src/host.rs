@@ -5,15 +5,14 @@ use std::{fs, io, path::Path, sync::Arc};
 use mortise_egress::Egress;
 use mortise_model::Limits;
 use mortise_sandbox::{CodeCache, Sandbox};
-use mortise_store::Store;
 use tokio_util::task::AbortOnDropHandle;
 
 use crate::{
-    Config, Error, Vault,
+    Config, Database, Error, Peers, Vault,
     admission::{Gate, LANES},
+    keys::{Keyring, vouch_for_keys},
     loading::{Reader, follow_changes},
     organisations::Organisations,
-    stored_key,
 };
 
 pub(crate) struct Host {
@@ -33,21 +32,17 @@ impl Host {
             let limits = limits.clone();
             move || Sandbox::new(&limits, limits.concurrency * LANES, Egress::default())
         });
-        let store = {
-            let _lock = lock(&config.data).map_err(unusable)?;
-            match &config.database {
-                Some(url) => Store::open_url(url).await?,
-                None => Store::open_file(&config.data.join("mortise.db")).await?,
-            }
-        };
+        let Database { store, secrets } = Database::open(&config).await?;
+        let vault = Vault::new(Keyring::open(store.clone(), secrets).await?);
+        // Before anything is read, so that no change falls between the two.
+        let peers = Peers::join(&store, vault.clone()).await?;
+        vouch_for_keys(&peers, &vault.keyring);
         let sandbox = building.await.expect("building the sandbox does not panic")?;
 
-        let private = [config.data.as_path(), store.file()].map(Path::canonicalize);
-        let private = private.into_iter().collect::<io::Result<_>>().map_err(unusable)?;
+        let private = [config.data.as_path()].into_iter().chain(store.file()).map(Path::canonicalize);
+        let private = private.collect::<io::Result<_>>().map_err(unusable)?;
         let reader = Reader::new(&config.plugins, &config, Some(cache.clone()), private)?;
-        let key =
-            config.secret_key.clone().map_or_else(|| stored_key(&config.data, "secret-key"), Ok).map_err(unusable)?;
-        let organisations = Organisations::start(reader, store, Vault::new(&key), sandbox.clone(), config).await?;
+        let organisations = Organisations::start(reader, store, vault, peers, sandbox.clone(), config).await?;
         let follower = watch.then(|| {
             tokio::task::spawn_blocking(move || cache.prune());
             AbortOnDropHandle::new(tokio::spawn(follow_changes(organisations.clone())))
@@ -57,7 +52,11 @@ impl Host {
 }
 
 /// Makes processes that start together take turns: SQLite does not wait when two of them set up a new file.
-fn lock(data: &Path) -> io::Result<fs::File> {
+pub(crate) fn lock(data: &Path) -> io::Result<fs::File> {
+    let mut folder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
+    folder.recursive(true).create(data)?;
     let file = fs::File::create(data.join(crate::files::DATA_LOCK))?;
     file.lock()?;
     Ok(file)

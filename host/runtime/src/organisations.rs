@@ -15,8 +15,8 @@ use parking_lot::RwLock;
 use tokio::sync::OnceCell;
 
 use crate::{
-    Config, Error, Runtime, Vault,
-    loading::{Reader, Reconciler},
+    Config, Error, Peers, Runtime, Vault,
+    loading::{CHANGED, Reader, Reconciler},
 };
 
 const MAX_ORGANISATIONS: usize = 10_000;
@@ -35,10 +35,11 @@ impl Organisations {
         reader: Reader,
         store: Store,
         vault: Vault,
+        peers: Peers,
         sandbox: Arc<Sandbox>,
         config: Config,
     ) -> Result<Arc<Self>, Error> {
-        let default = Reconciler::start(reader, Arc::default(), store, vault, sandbox, &config).await?;
+        let default = Reconciler::start(reader, Arc::default(), store, vault, peers, sandbox, &config).await?;
         // A fault in the application's own plugin is a fault in the application.
         let snapshot = default.current.load();
         let mut problems =
@@ -46,9 +47,10 @@ impl Organisations {
         if let Some(problem) = problems.find(|problem| problem.is_error()) {
             return Err(Error::Refused(problem.to_string()));
         }
-        let this = Self { default, config, others: RwLock::default(), reading: Default::default() };
+        let this = Arc::new(Self { default, config, others: RwLock::default(), reading: Default::default() });
+        this.default.peers.listen(&CHANGED, &this, |this, ()| async move { this.catch_up().await.ok() });
         this.catch_up().await?;
-        Ok(Arc::new(this))
+        Ok(this)
     }
 
     /// Takes in what has changed in the database. While nothing has, that is one query for all organisations.
@@ -88,9 +90,9 @@ impl Organisations {
     async fn load(&self, name: &str) -> Result<Arc<Reconciler>, Error> {
         let data = self.config.data.join("organisations").join(name);
         let config = Config { data, plugins: Vec::new(), grants: Vec::new(), ..self.config.clone() };
-        let Reconciler { store, vault, sandbox, .. } = &*self.default;
+        let Reconciler { store, vault, peers, sandbox, .. } = &*self.default;
         let (reader, known) = self.default.reader_without_folders().await;
-        Reconciler::start(reader, known, store.of(name), vault.of(name), sandbox.clone(), &config).await
+        Reconciler::start(reader, known, store.of(name), vault.of(name), peers.of(name), sandbox.clone(), &config).await
     }
 }
 
@@ -111,6 +113,7 @@ impl Runtime {
             return Err(Error::OrganisationExists(name.into()));
         }
         organisations.catch_up().await?;
+        self.peers().spread_change().await;
         self.sibling(name).await
     }
 

@@ -8,7 +8,8 @@ use serde_json::{Map, Value};
 use tokio::sync::watch;
 
 use crate::{
-    Approvals, Bulletin, Config, Error, Satellite, Snapshot, Vault, admission::Gate, host::Host, loading::Reconciler,
+    Approvals, Bulletin, Config, Error, Peers, Satellite, Snapshot, Vault, admission::Gate, host::Host,
+    loading::Reconciler,
 };
 
 /// One organisation's part of a running host. Clones share it, and the host stops when the last one is dropped.
@@ -66,16 +67,16 @@ impl Runtime {
         self.snapshot().plugin(id).cloned()
     }
 
-    /// Stores the switch. It is in force when this returns.
-    pub async fn set_enabled(&self, plugin: &Plugin, enabled: bool) -> Result<(), Error> {
-        self.store().set_enabled(plugin.id(), enabled).await?;
-        self.0.reconciler.apply_choices().await
+    /// Stores the switch, and says whether that changed it. It is in force when this returns.
+    pub async fn set_enabled(&self, plugin: &Plugin, enabled: bool) -> Result<bool, Error> {
+        let changed = self.store().set_enabled(plugin.id(), enabled).await?;
+        self.0.reconciler.apply_choices().await.map(|()| changed)
     }
 
-    /// Stores a switch that overrides the tool's declaration. It is in force when this returns.
-    pub async fn set_tool_enabled(&self, tool: &Tool, enabled: bool) -> Result<(), Error> {
-        self.store().set_tool_enabled(tool.plugin.id(), &tool.id, enabled).await?;
-        self.0.reconciler.apply_choices().await
+    /// Like [`Self::set_enabled`], for a switch that overrides the tool's declaration.
+    pub async fn set_tool_enabled(&self, tool: &Tool, enabled: bool) -> Result<bool, Error> {
+        let changed = self.store().set_tool_enabled(tool.plugin.id(), &tool.id, enabled).await?;
+        self.0.reconciler.apply_choices().await.map(|()| changed)
     }
 
     /// Replaces what is approved for `plugin`. It is in force for calls that start after this returns.
@@ -117,6 +118,10 @@ impl Runtime {
 
     pub fn bulletin(&self) -> &Bulletin {
         &self.0.reconciler.bulletin
+    }
+
+    pub fn peers(&self) -> &Peers {
+        &self.0.reconciler.peers
     }
 
     pub fn vault(&self) -> &Vault {

@@ -60,7 +60,7 @@ pub trait Announce {
 }
 
 /// One of the lists that MCP clients are told of changes to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub enum List {
     Tools,
     Prompts,

@@ -10,7 +10,7 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use mortise_runtime::{
-    Error, Runtime,
+    Error, Runtime, Topic,
     model::{Caller, organisation},
     organisation_of_token,
 };
@@ -43,7 +43,9 @@ struct Entrance {
 /// Every HTTP route. Cancelling `shutdown` ends the streams that would otherwise stay open for ever.
 pub fn router(runtime: Runtime, access: Access, shutdown: CancellationToken) -> Router {
     let sandbox = access.sandbox.clone();
+    access.sign_in.share(runtime.peers());
     let entrance = Arc::new(Entrance { default: Site::new(runtime, access, shutdown), others: RwLock::default() });
+    compare_tokens(&entrance.default.app);
     let enter = tower::service_fn(move |request| {
         let entrance = entrance.clone();
         async move { Ok::<_, Infallible>(entrance.enter(request).await.into_response()) }
@@ -51,9 +53,22 @@ pub fn router(runtime: Runtime, access: Access, shutdown: CancellationToken) -> 
     apps::sandbox::divert(Router::new().fallback_service(enter), sandbox)
 }
 
+/// Warns of replicas that would refuse the administrator's token. That is no error, since it is how the token changes.
+fn compare_tokens(app: &App) {
+    static TOKEN: Topic<(), [u8; 32]> = Topic::new("administrator's token");
+    let (peers, own, warning) = (app.runtime.peers(), app.access.token.0, std::sync::Once::new());
+    peers.listen(&TOKEN, app, move |_, ()| async move { Some(own) });
+    peers.inherit(&TOKEN, move |other| {
+        if other != own {
+            warning.call_once(|| tracing::warn!("give every replica the same MORTISE_ADMIN_TOKEN: another's differs"));
+        }
+    });
+}
+
 impl Site {
     fn new(runtime: Runtime, access: Access, shutdown: CancellationToken) -> Arc<Self> {
-        let app = Arc::new(Shared { runtime, access, shutdown, editing: Default::default(), sessions: Arc::default() });
+        let sessions = crate::mcp::Sessions::shared_with(runtime.peers());
+        let app = Arc::new(Shared { runtime, access, shutdown, editing: Default::default(), sessions });
         Arc::new(Self { routes: routes(app.clone()), app })
     }
 }

@@ -57,7 +57,7 @@ impl From<Error> for Problem {
     fn from(error: Error) -> Self {
         let status = match error {
             Error::UnknownPlugin(_) | Error::UnknownTool(_) | Error::UnknownOrganisation(_) => StatusCode::NOT_FOUND,
-            Error::Invalid(_) | Error::Refused(_) => StatusCode::BAD_REQUEST,
+            _ if error.is_bad_input() => StatusCode::BAD_REQUEST,
             Error::BeyondAllowance(_) => StatusCode::FORBIDDEN,
             Error::OrganisationExists(_)
             | Error::NotAsked(..)

@@ -13,6 +13,7 @@ use axum::{
     routing::post,
 };
 use mortise_runtime::{
+    Peers, Topic,
     model::{Caller, Digest, organisation},
     organisation_of_token, random_key,
 };
@@ -30,6 +31,9 @@ use crate::{
 const CODE_LIFETIME: Duration = Duration::from_secs(10 * 60);
 const SESSION_LIFETIME: Duration = Duration::from_secs(12 * 3600);
 
+/// Anyone may try a code, so few are passed on at a time.
+static REDEEM: Topic<[u8; 32]> = Topic::with_limits("sign-in code", 2, Duration::from_secs(5));
+
 /// The code in the link that signs the administrator in, until it is used.
 #[derive(Clone, Debug, Default)]
 pub struct SignInCode(Arc<Mutex<Option<(Digest, Instant)>>>);
@@ -42,8 +46,19 @@ impl SignInCode {
         code
     }
 
-    fn redeem(&self, code: &str, now: Instant) -> bool {
+    /// Lets the link work on whichever replica it leads to.
+    pub(crate) fn share(&self, peers: &Peers) {
+        peers.listen(&REDEEM, &self.0, |code, given| async move {
+            Self(code).redeem(Digest(given), Instant::now()).then_some(())
+        });
+    }
+
+    async fn redeem_anywhere(&self, code: &str, peers: &Peers) -> Result<bool, Problem> {
         let given = Digest::of(code.as_bytes());
+        Ok(self.redeem(given, Instant::now()) || peers.find(&REDEEM, &given.0).await?.is_some())
+    }
+
+    fn redeem(&self, given: Digest, now: Instant) -> bool {
         self.0.lock().take_if(|(digest, _)| *digest == given).is_some_and(|(_, deadline)| now < deadline)
     }
 }
@@ -62,7 +77,9 @@ pub(crate) fn routes() -> Router<App> {
 async fn sign_in(State(app): State<App>, JsonBody(proof): JsonBody<Proof>) -> Result<Response, Problem> {
     let is_operators = app.runtime.organisation() == organisation::DEFAULT;
     let (token, caller) = match proof {
-        Proof::Code(code) if is_operators && app.access.sign_in.redeem(&code, Instant::now()) => app.new_session(),
+        Proof::Code(code) if is_operators && app.access.sign_in.redeem_anywhere(&code, app.runtime.peers()).await? => {
+            app.new_session()
+        }
         Proof::Code(_) => {
             return Err(Problem::unauthorized("the link has been used or has expired; sign in with a token"));
         }
@@ -110,7 +127,7 @@ mod tests {
     #[test]
     fn a_code_lapses() {
         let codes = SignInCode::default();
-        assert!(codes.redeem(&codes.issue(), Instant::now()));
-        assert!(!codes.redeem(&codes.issue(), Instant::now() + CODE_LIFETIME));
+        assert!(codes.redeem(Digest::of(codes.issue().as_bytes()), Instant::now()));
+        assert!(!codes.redeem(Digest::of(codes.issue().as_bytes()), Instant::now() + CODE_LIFETIME));
     }
 }

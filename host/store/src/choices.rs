@@ -1,17 +1,22 @@
 //! What operators have enabled and approved.
 
-use std::{collections::BTreeSet, str::FromStr};
+use std::{collections::BTreeSet, str::FromStr, sync::atomic::Ordering};
 
 use mortise_model::{Choices, InvalidValue, PluginId, Right};
 use sqlx::{Any, Transaction, any::AnyArguments, query::Query};
 
-use crate::{Store, StoreError};
+use crate::{Store, StoreError, data_keys::require_key};
 
 impl Store {
     /// A number that grows with every change that the organisation's administrators make, in any process.
     pub async fn revision(&self) -> Result<i64, StoreError> {
         let select = sqlx::query_scalar("SELECT revision FROM organisations WHERE name = $1");
         Ok(select.bind(self.organisation()).fetch_one(&self.readers).await?)
+    }
+
+    /// No change made through this handle has a later revision.
+    pub fn last_written(&self) -> i64 {
+        self.written.load(Ordering::Relaxed)
     }
 
     pub async fn choices(&self) -> Result<Choices, StoreError> {
@@ -40,24 +45,23 @@ impl Store {
         Ok(choices)
     }
 
-    pub async fn set_enabled(&self, plugin: &PluginId, enabled: bool) -> Result<(), StoreError> {
+    /// Says whether that changed it.
+    pub async fn set_enabled(&self, plugin: &PluginId, enabled: bool) -> Result<bool, StoreError> {
         let statement = if enabled {
             "DELETE FROM disabled_plugins WHERE organisation = $1 AND plugin = $2"
         } else {
             "INSERT INTO disabled_plugins VALUES ($1, $2) ON CONFLICT DO NOTHING"
         };
-        self.change(sqlx::query(statement).bind(self.organisation()).bind(plugin.as_str())).await.map(drop)
+        self.change(sqlx::query(statement).bind(self.organisation()).bind(plugin.as_str())).await
     }
 
-    /// `tool` is a stable id.
-    pub async fn set_tool_enabled(&self, plugin: &PluginId, tool: &str, enabled: bool) -> Result<(), StoreError> {
+    /// `tool` is a stable id. Says whether that changed its switch.
+    pub async fn set_tool_enabled(&self, plugin: &PluginId, tool: &str, enabled: bool) -> Result<bool, StoreError> {
         let upsert = sqlx::query(
             "INSERT INTO tool_switches VALUES ($1, $2, $3, $4)
-             ON CONFLICT (organisation, tool) DO UPDATE SET enabled = excluded.enabled",
+             ON CONFLICT (organisation, tool) DO UPDATE SET enabled = $4 WHERE tool_switches.enabled <> $4",
         );
-        self.change(upsert.bind(self.organisation()).bind(plugin.as_str()).bind(tool).bind(i64::from(enabled)))
-            .await
-            .map(drop)
+        self.change(upsert.bind(self.organisation()).bind(plugin.as_str()).bind(tool).bind(i64::from(enabled))).await
     }
 
     /// Replaces what is approved for `plugin`.
@@ -81,22 +85,42 @@ impl Store {
 
     /// Makes a change of one statement, and says whether it touched a row.
     pub(crate) async fn change(&self, statement: Query<'_, Any, AnyArguments>) -> Result<bool, StoreError> {
-        let mut transaction = self.begin_change().await?;
-        let done = statement.execute(&mut *transaction).await?;
-        transaction.commit().await?;
-        Ok(done.rows_affected() > 0)
+        finish(self.begin_change().await?, statement).await
     }
 
-    /// A transaction that advances the revision.
+    /// Like [`Self::change`], for a statement that writes `sealed`.
+    pub(crate) async fn change_sealed(
+        &self,
+        statement: Query<'_, Any, AnyArguments>,
+        sealed: &[u8],
+    ) -> Result<bool, StoreError> {
+        let mut transaction = self.begin_change().await?;
+        require_key(&mut transaction, sealed).await?;
+        finish(transaction, statement).await
+    }
+
+    /// A transaction that advances the revision. That locks the organisation's row, so its changes take turns.
     pub(crate) async fn begin_change(&self) -> sqlx::Result<Transaction<'static, Any>> {
         let mut transaction = self.writer.begin().await?;
         // It fails for an organisation that has just been deleted.
-        sqlx::query("UPDATE organisations SET revision = revision + 1 WHERE name = $1 RETURNING revision")
-            .bind(self.organisation())
-            .fetch_one(&mut *transaction)
-            .await?;
+        let revision =
+            sqlx::query_scalar("UPDATE organisations SET revision = revision + 1 WHERE name = $1 RETURNING revision")
+                .bind(self.organisation())
+                .fetch_one(&mut *transaction)
+                .await?;
+        self.written.fetch_max(revision, Ordering::Relaxed);
         Ok(transaction)
     }
+}
+
+/// Commits `transaction` after one last statement, and says whether that touched a row.
+pub(crate) async fn finish(
+    mut transaction: Transaction<'_, Any>,
+    statement: Query<'_, Any, AnyArguments>,
+) -> Result<bool, StoreError> {
+    let done = statement.execute(&mut *transaction).await?;
+    transaction.commit().await?;
+    Ok(done.rows_affected() > 0)
 }
 
 pub(crate) fn decode<T: FromStr<Err = InvalidValue>>(text: &str) -> sqlx::Result<T> {

@@ -2,14 +2,14 @@
 
 use mortise_model::PluginId;
 
-use crate::{Store, StoreError, choices::decode};
+use crate::{Store, StoreError, choices::decode, data_keys::require_key};
 
 /// One version of a definition. The store does not look inside it.
 pub struct StoredDefinition {
     /// Unique to this version.
     pub tag: String,
     pub content: String,
-    pub secrets: String,
+    pub secrets: Vec<u8>,
 }
 
 /// What is kept by plugin id, and must not pass to a later plugin that takes the same id.
@@ -47,9 +47,10 @@ impl Store {
         enabled: bool,
     ) -> Result<bool, StoreError> {
         let mut transaction = self.begin_change().await?;
+        require_key(&mut transaction, &new.secrets).await?;
         let statement = |sql| sqlx::query(sql).bind(self.organisation()).bind(plugin.as_str());
         let insert = statement("INSERT INTO definitions VALUES ($1, $2, $3, $4, $5, NULL) ON CONFLICT DO NOTHING");
-        let insert = insert.bind(new.tag.as_str()).bind(new.content.as_str()).bind(new.secrets.as_str());
+        let insert = insert.bind(new.tag.as_str()).bind(new.content.as_str()).bind(new.secrets.as_slice());
         if insert.execute(&mut *transaction).await?.rows_affected() == 0 {
             return Ok(false);
         }
@@ -67,7 +68,8 @@ impl Store {
              WHERE organisation = $1 AND tag = $2 AND deleted_at IS NULL",
         );
         let update = update.bind(self.organisation()).bind(old_tag);
-        self.change(update.bind(new.tag.as_str()).bind(new.content.as_str()).bind(new.secrets.as_str())).await
+        let update = update.bind(new.tag.as_str()).bind(new.content.as_str()).bind(new.secrets.as_slice());
+        self.change_sealed(update, &new.secrets).await
     }
 
     /// Marks the version with this tag as deleted, and says whether it was the current one.

@@ -16,7 +16,7 @@ impl Store {
     /// A handle on another organisation's rows.
     pub fn of(&self, organisation: &str) -> Self {
         let mut other = self.clone();
-        other.organisation = organisation.into();
+        (other.organisation, other.written) = (organisation.into(), Default::default());
         other
     }
 

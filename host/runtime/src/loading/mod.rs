@@ -2,12 +2,14 @@
 
 mod edits;
 mod folders;
+mod follower;
 mod importer;
 mod inputs;
 mod reader;
 mod reconciler;
 mod watcher;
 
+pub(crate) use follower::CHANGED;
 pub use importer::{Imported, ImportedFolder, Importer};
 pub(crate) use reader::{Loaded, Reader, Scan};
 pub(crate) use reconciler::Reconciler;

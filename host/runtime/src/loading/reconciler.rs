@@ -1,4 +1,11 @@
-use std::{collections::HashMap, sync::Arc, time::Duration};
+use std::{
+    collections::HashMap,
+    sync::{
+        Arc,
+        atomic::{AtomicI64, Ordering},
+    },
+    time::Duration,
+};
 
 use arc_swap::ArcSwap;
 use mortise_model::{
@@ -14,7 +21,7 @@ use super::{
     edits::{Selection, select},
 };
 use crate::{
-    Config, Error, Snapshot, Vault,
+    Config, Error, Peers, Snapshot, Vault,
     admission::Gate,
     backends::Upstreams,
     managed::{self, Managed},
@@ -33,7 +40,8 @@ pub(crate) struct Reconciler {
     pub changes: watch::Sender<()>,
     pub tokens: ArcSwap<Tokens>,
     pub vault: Vault,
-    pub bulletin: crate::Bulletin,
+    pub peers: Peers,
+    pub bulletin: Arc<crate::Bulletin>,
     pub approvals: crate::Approvals,
     pub(super) reader: Arc<Reader>,
     pub upstreams: Upstreams,
@@ -42,6 +50,8 @@ pub(crate) struct Reconciler {
     pub limits: Limits,
     pub policy: HostPolicy,
     state: Mutex<State>,
+    /// The other replicas have been told of this process's changes up to this revision.
+    spread: AtomicI64,
 }
 
 #[derive(Default)]
@@ -61,6 +71,7 @@ impl Reconciler {
         known: Arc<Scan>,
         store: Store,
         vault: Vault,
+        peers: Peers,
         sandbox: Arc<Sandbox>,
         config: &Config,
     ) -> Result<Arc<Self>, Error> {
@@ -70,15 +81,18 @@ impl Reconciler {
             changes: watch::Sender::new(()),
             tokens: ArcSwap::default(),
             vault,
-            bulletin: Default::default(),
-            approvals: Default::default(),
+            bulletin: crate::Bulletin::new(&peers),
+            approvals: crate::Approvals::new(&peers),
+            peers,
             policy: config.policy(),
             reader: Arc::new(reader),
             store,
             sandbox,
             limits: config.limits.clone(),
             state: Mutex::default(),
+            spread: AtomicI64::default(),
         });
+        crate::services::share_throttles(&this);
         let (latest, none) = (this.scan(known).await, HashMap::new());
         let managed = managed::load(&this.store, &this.vault, &none).await?;
         if !config.grants.is_empty() {
@@ -113,9 +127,18 @@ impl Reconciler {
         Ok(())
     }
 
-    /// Takes in what operators have changed, in this process or another.
+    /// Takes in what operators have changed, in this process or another. This one's changes are then in force on
+    /// every replica.
     pub async fn apply_choices(&self) -> Result<(), Error> {
-        self.refresh(&mut *self.state.lock().await).await
+        // Read outside the lock, so that callers do not queue behind a database that is down.
+        let revision = self.store.revision().await?;
+        self.reach_revision(revision).await?;
+        let own = self.store.last_written().min(revision);
+        if self.spread.load(Ordering::Relaxed) < own {
+            self.peers.spread_change().await;
+            self.spread.fetch_max(own, Ordering::Relaxed);
+        }
+        Ok(())
     }
 
     /// Like [`Self::apply_choices`], for a caller who has just read the revision.
@@ -129,6 +152,7 @@ impl Reconciler {
         if revision == state.revision {
             return Ok(());
         }
+        self.vault.keyring.reload().await?;
         let (mut choices, tokens, sealed) =
             tokio::try_join!(self.store.choices(), self.store.tokens(), self.store.sealed(SETTINGS))?;
         for (id, content) in sealed {
@@ -166,13 +190,19 @@ impl Reconciler {
     }
 
     pub async fn set_settings(&self, plugin: &Plugin, values: Map<String, Value>) -> Result<(), Error> {
-        // Held throughout, so that two saves cannot lose a secret between them.
         let (mut state, id) = (self.state.lock().await, plugin.id());
-        self.refresh(&mut state).await?;
-        let next =
-            state.choices.settings.get(id).unwrap_or(&Settings::default()).replaced_by(values, &plugin.package)?;
-        self.store.set_sealed(SETTINGS, id, self.vault.seal(&format!("{SETTINGS} {id}"), &next).as_bytes()).await?;
-        self.refresh(&mut state).await
+        // Secrets that are left out are kept, so a save must start from the last one, in whichever process.
+        loop {
+            self.refresh(&mut state).await?;
+            let stored = state.choices.settings.get(id);
+            let next = stored.unwrap_or(&Settings::default()).replaced_by(values.clone(), &plugin.package)?;
+            let sealed = self.vault.seal(&format!("{SETTINGS} {id}"), &next);
+            if self.store.set_sealed_at(state.revision.unwrap_or_default(), SETTINGS, id, sealed.as_bytes()).await? {
+                break;
+            }
+        }
+        drop(state);
+        self.apply_choices().await
     }
 
     /// Takes in what has changed on disk, and returns what is there.

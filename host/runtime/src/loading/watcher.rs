@@ -11,10 +11,10 @@ use notify::{Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher as _, 
 use parking_lot::Mutex;
 use tokio::{
     sync::Notify,
-    time::{Instant, interval, timeout},
+    time::{Instant, timeout},
 };
 
-use super::{Reader, Reconciler, Scan};
+use super::{Reader, Reconciler, Scan, follower::follow_database};
 use crate::organisations::Organisations;
 
 /// Files count as settled after this long without an event.
@@ -25,23 +25,9 @@ const MAX_DELAY: Duration = Duration::from_millis(500);
 const RESCAN: Duration = Duration::from_secs(10);
 /// Linux gives up on a path at this many.
 const MAX_LINKS: usize = 40;
-const DATABASE_POLL: Duration = Duration::from_millis(500);
 
 pub(crate) async fn follow_changes(organisations: Arc<Organisations>) {
     tokio::join!(follow_files(&organisations.default), follow_database(&organisations));
-}
-
-async fn follow_database(organisations: &Organisations) {
-    let mut ticks = interval(DATABASE_POLL);
-    let mut failing = false;
-    loop {
-        ticks.tick().await;
-        let failure = organisations.catch_up().await.err();
-        if let Some(error) = failure.as_ref().filter(|_| !failing) {
-            tracing::error!("{error}");
-        }
-        failing = failure.is_some();
-    }
 }
 
 async fn follow_files(reconciler: &Arc<Reconciler>) {

@@ -110,7 +110,7 @@ impl Definition {
         let mut public = self.clone();
         let taken = secrets(&mut public.manifest)
             .map(|(map, name, value)| (map, name.clone(), std::mem::replace(value, "".into())));
-        let secrets = vault.seal(&format!("definition {id}"), &taken.collect::<Vec<_>>());
+        let secrets = vault.seal(&format!("definition {id}"), &taken.collect::<Vec<_>>()).into_bytes();
         StoredDefinition { tag: random_key(), content: json!(public).to_string(), secrets }
     }
 

@@ -9,6 +9,8 @@ use crate::{Error, Files, Runtime, Vault, loading::Loaded};
 /// The current version of one definition.
 pub(crate) struct Managed {
     tag: String,
+    /// Whether its secrets could be decrypted. If not, a later key may yet do it.
+    whole: bool,
     pub definition: Arc<Definition>,
     pub loaded: Arc<Loaded>,
 }
@@ -28,7 +30,7 @@ pub(crate) async fn load(
 ) -> Result<HashMap<PluginId, Arc<Managed>>, Error> {
     let mut all = HashMap::new();
     for (id, tag) in store.definition_tags().await? {
-        if let Some(same) = known.get(&id).filter(|known| known.tag == tag) {
+        if let Some(same) = known.get(&id).filter(|known| known.tag == tag && known.whole) {
             all.insert(id, same.clone());
         } else if let Some(stored) = store.definition(&id).await? {
             let Ok((definition, whole)) = Definition::restore(&id, &stored, vault) else {
@@ -46,7 +48,12 @@ pub(crate) async fn load(
             let loaded = Loaded::without_component(package, Files::none());
             all.insert(
                 id,
-                Arc::new(Managed { tag: stored.tag, definition: Arc::new(definition), loaded: Arc::new(loaded) }),
+                Arc::new(Managed {
+                    tag: stored.tag,
+                    whole,
+                    definition: Arc::new(definition),
+                    loaded: Arc::new(loaded),
+                }),
             );
         }
     }

@@ -12,7 +12,7 @@ use std::collections::HashMap;
 use mortise_model::Caller;
 use mortise_sandbox::{Context, Level, Progress};
 use parking_lot::Mutex;
-pub(crate) use scratch::{Memo, Throttle};
+pub(crate) use scratch::{Memo, Throttle, share_throttles};
 
 use crate::{Notice, approvals::Ticket, launch::Launch};
 

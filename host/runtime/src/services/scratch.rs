@@ -2,14 +2,21 @@
 
 use std::{
     collections::HashMap,
+    sync::Arc,
     time::{Duration, Instant},
 };
 
-use mortise_model::limits::{MEMO_BYTES, STORAGE_KEY_BYTES, THROTTLE_KEYS};
+use mortise_model::{
+    PluginId,
+    limits::{MEMO_BYTES, STORAGE_KEY_BYTES, THROTTLE_KEYS},
+};
 use mortise_sandbox::{Scratch, ServiceError};
 use parking_lot::{Mutex, RwLock};
 
 use super::CallServices;
+use crate::{Topic, loading::Reconciler};
+
+static ADMITTED: Topic<(PluginId, String, Duration)> = Topic::new("throttle");
 
 /// Charged for each entry, so that the limit also bounds a flood of tiny ones.
 const ENTRY_OVERHEAD: usize = 128;
@@ -47,9 +54,26 @@ impl Scratch for CallServices {
 
     fn admit(&self, key: String, limit: u32, window: Duration) -> Result<Option<Duration>, ServiceError> {
         self.call.rights.require_write_effect("throttle")?;
-        let (mut windows, now) =
-            (self.call.snapshot.activity[self.call.rights.plugin.id()].throttle.0.lock(), Instant::now());
-        let is_new = !windows.contains_key(&key);
+        let plugin = self.call.rights.plugin.id();
+        let wait = self.call.snapshot.activity[plugin].throttle.admit(&key, limit, window)?;
+        if wait.is_none() {
+            self.call.runtime.peers().tell(&ADMITTED, || (plugin.clone(), key, window));
+        }
+        Ok(wait)
+    }
+}
+
+/// Counts the uses that other replicas admit.
+pub(crate) fn share_throttles(reconciler: &Arc<Reconciler>) {
+    reconciler.peers.listen(&ADMITTED, reconciler, |reconciler, (plugin, key, window)| async move {
+        reconciler.current.load().activity.get(&plugin)?.throttle.admit(&key, u32::MAX, window).ok().map(drop)
+    });
+}
+
+impl Throttle {
+    fn admit(&self, key: &str, limit: u32, window: Duration) -> Result<Option<Duration>, ServiceError> {
+        let (mut windows, now) = (self.0.lock(), Instant::now());
+        let is_new = !windows.contains_key(key);
         if is_new && windows.len() >= THROTTLE_KEYS {
             windows.retain(|_, (end, _)| now < *end);
         }
@@ -57,7 +81,7 @@ impl Scratch for CallServices {
             let message = format!("a throttle tracks at most {THROTTLE_KEYS} keys of {STORAGE_KEY_BYTES} bytes");
             return Err(ServiceError::Limit(message));
         }
-        let (end, uses) = windows.entry(key).or_insert((now, 0));
+        let (end, uses) = windows.entry(key.into()).or_insert((now, 0));
         if *end <= now {
             (*end, *uses) = (now + window, 0);
         }

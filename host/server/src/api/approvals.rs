@@ -17,8 +17,8 @@ pub(super) async fn list(
     Authenticated(caller): Authenticated,
     State(app): State<App>,
     Query(paging): Query<Paging>,
-) -> Response {
-    paging.page(app.runtime.approvals().pending(&caller).iter(), |approval| approval)
+) -> Result<Response, Problem> {
+    Ok(paging.page(app.runtime.approvals().pending(&caller, None).await?.iter(), |approval| approval))
 }
 
 pub(super) async fn show(
@@ -26,7 +26,7 @@ pub(super) async fn show(
     State(app): State<App>,
     Segment(id): Segment,
 ) -> Result<Json<Arc<Approval>>, Problem> {
-    let found = app.runtime.approvals().pending(&caller).into_iter().find(|approval| approval.id == id);
+    let found = app.runtime.approvals().pending(&caller, Some(&id)).await?.pop();
     found.map(Json).ok_or_else(|| not_pending(&id))
 }
 
@@ -45,6 +45,7 @@ pub(super) async fn answer(
     app.runtime
         .approvals()
         .answer(&caller, &id, answer.approve)
+        .await?
         .then_some(StatusCode::NO_CONTENT)
         .ok_or_else(|| not_pending(&id))
 }

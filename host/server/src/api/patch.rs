@@ -102,6 +102,10 @@ impl FromRequestParts<App> for IfMatch {
     }
 }
 
+fn outdated() -> Problem {
+    Problem(StatusCode::PRECONDITION_FAILED, "it has changed since you read it; read it again".into())
+}
+
 impl IfMatch {
     pub fn check(&self, current: &str) -> Result<(), Problem> {
         // Compressing proxies weaken tags, and shells eat quotes.
@@ -111,6 +115,20 @@ impl IfMatch {
         if self.0.as_ref().is_none_or(|tags| tags.split(',').any(matches)) {
             return Ok(());
         }
-        Err(Problem(StatusCode::PRECONDITION_FAILED, "it has changed since you read it; read it again".into()))
+        Err(outdated())
+    }
+
+    /// Sets a switch that is the whole of its ETag. `write` says whether it changed the stored one: if not, another
+    /// process has just done so.
+    pub async fn switch<F>(&self, now: bool, wanted: Option<bool>, write: impl FnOnce(bool) -> F) -> Result<(), Problem>
+    where
+        F: Future<Output = Result<bool, mortise_runtime::Error>>,
+    {
+        self.check(&etag(None, now))?;
+        let is_conditional = self.check(&etag(None, !now)).is_err();
+        match wanted.filter(|wanted| *wanted != now || !is_conditional) {
+            Some(wanted) if !write(wanted).await? && is_conditional => Err(outdated()),
+            _ => Ok(()),
+        }
     }
 }

@@ -189,11 +189,11 @@ pub(super) async fn update(
             Ok::<_, Problem>(())
         };
         app.runtime.edit_plugin(plugin.id(), edit).await?;
+        if let Some(enabled) = fields.enabled {
+            app.runtime.set_enabled(plugin, enabled).await?;
+        }
     } else {
-        expected.check(&etag(None, plugin.enabled))?;
-    }
-    if let Some(enabled) = fields.enabled {
-        app.runtime.set_enabled(plugin, enabled).await?;
+        expected.switch(plugin.enabled, fields.enabled, |enabled| app.runtime.set_enabled(plugin, enabled)).await?;
     }
     current(&app, plugin.id().as_str())
 }

@@ -145,10 +145,7 @@ pub(super) async fn update(
         };
         app.runtime.edit_plugin(tool.plugin.id(), edit).await?;
     } else {
-        expected.check(&etag(None, tool.enabled))?;
-        if let Some(enabled) = fields.enabled {
-            app.runtime.set_tool_enabled(tool, enabled).await?;
-        }
+        expected.switch(tool.enabled, fields.enabled, |enabled| app.runtime.set_tool_enabled(tool, enabled)).await?;
     }
     current(&app, &id, &tool.id)
 }

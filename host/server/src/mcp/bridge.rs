@@ -20,7 +20,7 @@ const PAUSE: Duration = Duration::from_millis(250);
 impl Handler {
     pub async fn bridge(&self, mut request: Request, outbox: &Outbox) -> Result<Answer, ProtocolError> {
         if let Some(session) = &self.session {
-            request.capabilities = session.capabilities(self.catalogue.runtime.vault());
+            request.capabilities = session.capabilities();
             request.log_level = session.log_level();
         }
         let mut trouble = format!("the plugin still needs input after {ROUNDS} rounds");

@@ -17,7 +17,8 @@ use super::{
     message::Outbox,
     offers::{PROMPTS, RESOURCES, TEMPLATES},
     request::Request,
-    session::{Session, Wishes},
+    session::Session,
+    wishes::Wishes,
 };
 
 #[derive(Default, Deserialize, Serialize)]

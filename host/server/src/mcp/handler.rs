@@ -14,7 +14,8 @@ use super::{
     message::{METHOD_NOT_FOUND, Outbox, error},
     offers::{PROMPTS, RESOURCES, TEMPLATES},
     request::{LogLevel, REVISIONS, Request},
-    session::{Session, Wishes},
+    session::Session,
+    wishes::Wish,
 };
 use crate::skills::{Library, with_library};
 
@@ -102,13 +103,10 @@ impl Handler {
             }
             ("logging/setLevel", false) => {
                 let level = LogLevel::read(request.params.get("level").unwrap_or_default())?;
-                self.wish(|wishes| {
-                    wishes.log_level = Some(level);
-                    Ok(())
-                })?
+                self.wish(Wish::Level(level)).await?
             }
-            ("resources/subscribe", false) => self.wish(|wishes| wishes.subscribe(&uri()?))?,
-            ("resources/unsubscribe", false) => self.wish(|wishes| uri().map(|uri| wishes.unsubscribe(&uri)))?,
+            ("resources/subscribe", false) => self.wish(Wish::Subscribe(uri()?)).await?,
+            ("resources/unsubscribe", false) => self.wish(Wish::Unsubscribe(uri()?)).await?,
             _ if !catalogue.has_skills() => return unknown(),
 
             ("skills/list", _) => self.skills(move |library| library.list_skills(owned_cursor.as_deref())).await?,
@@ -146,11 +144,9 @@ impl Handler {
         result
     }
 
-    fn wish(&self, change: impl FnOnce(&mut Wishes) -> Result<(), ProtocolError>) -> Result<Value, ProtocolError> {
+    async fn wish(&self, wish: Wish) -> Result<Value, ProtocolError> {
         let needed = || ProtocolError::invalid_params("this needs the Mcp-Session-Id from the reply to initialize");
-        let mut outcome = Ok(());
-        self.session.as_ref().ok_or_else(needed)?.wishes().send_modify(|wishes| outcome = change(wishes));
-        outcome.map(|()| json!({}))
+        self.session.as_ref().ok_or_else(needed)?.wish(wish).await.map(|()| json!({}))
     }
 
     /// The plugins' resources, and after them the skills.

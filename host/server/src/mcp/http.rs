@@ -28,6 +28,7 @@ use super::{
     },
     request::{self, STATELESS},
     session::Session,
+    wishes::Wish,
 };
 use crate::{body, problem::Problem, roles::caller_of, router::App};
 
@@ -65,8 +66,7 @@ async fn one_plugin(State(app): State<App>, Path(id): Path<String>, request: Req
 async fn serve(app: &App, caller: Caller, scope: Scope, request: Request) -> Result<Response, Problem> {
     let (head, body) = request.into_parts();
     let session = head.headers.get(SESSION_ID).filter(|id| id.len() <= SESSION_ID_BYTES);
-    // A copy, since the original would keep the connection's whole buffer alive.
-    let session = session.and_then(|id| HeaderValue::from_bytes(id.as_bytes()).ok());
+    let session = session.and_then(|id| Some(id.to_str().ok()?.into()));
     let handler = Handler {
         session: session.map(|id| Session { all: app.sessions.clone(), key: (caller.user.clone(), id) }),
         catalogue: Catalogue::new(app.runtime.clone(), caller, scope),
@@ -86,7 +86,9 @@ async fn serve(app: &App, caller: Caller, scope: Scope, request: Request) -> Res
             events(Event::default().comment(""), messages, async move { news.send(&Outbox::new(sender)).await })
         }
         Method::DELETE if handshakes => {
-            handler.session.inspect(Session::forget);
+            if let Some(session) = handler.session {
+                let _ = Box::pin(session.wish(Wish::End)).await;
+            }
             StatusCode::NO_CONTENT.into_response()
         }
         _ => (StatusCode::METHOD_NOT_ALLOWED, [(header::ALLOW, "POST")]).into_response(),
@@ -98,8 +100,11 @@ async fn post(handler: Handler, headers: &HeaderMap, text: &str) -> Result<Respo
     match Message::parse(text.as_bytes())? {
         Message::Notification { method, params } => handler.notified(&method, &params),
         Message::Response { id, outcome } => {
-            if !handler.session.is_some_and(|session| session.answer(&id, outcome)) {
-                return Err(Refusal::new(&id, error(INVALID_REQUEST, "this session has no open question of that id")));
+            let unasked = || Refusal::new(&id, error(INVALID_REQUEST, "this session has no open question of that id"));
+            match Box::pin(handler.session.ok_or_else(unasked)?.answer(&id, outcome)).await {
+                Ok(true) => {}
+                Ok(false) => return Err(unasked()),
+                Err(failure) => return Ok(Problem::from(failure).into_response()),
             }
         }
         Message::Request { id, method, params } => {
@@ -110,10 +115,10 @@ async fn post(handler: Handler, headers: &HeaderMap, text: &str) -> Result<Respo
                 headers::check(headers, &request, &handler.catalogue).map_err(|cause| mismatch(&request.id, cause))?;
             }
             let opens = request.method == "initialize" && !request.stateless;
-            let session = opens.then(|| Session::new_id(handler.catalogue.runtime.vault(), &request.params));
+            let session = opens.then(|| Session::new_id(&request.params));
             let mut response = respond(handler, request).await;
             if let Some(id) = session {
-                response.headers_mut().insert(SESSION_ID, id);
+                response.headers_mut().insert(SESSION_ID, id.parse().expect("an id is ASCII"));
             }
             return Ok(response);
         }

@@ -18,6 +18,7 @@ mod relay;
 mod request;
 mod session;
 mod stdio;
+mod wishes;
 
 pub(crate) use http::routes;
 pub(crate) use session::Sessions;

@@ -1,74 +1,71 @@
 //! The little that outlives a message: running requests, open questions, and what a client has asked to hear.
 //!
-//! A session id carries its client's capabilities, sealed. So an ordinary session is in no table: it never expires,
-//! and it survives a restart.
+//! A session id carries its client's capabilities. So an ordinary session is in no table: it never expires, and it
+//! survives a restart. The rest stays on the replica that waits for it, and the others pass on what they are sent.
 
-use std::{
-    collections::{BTreeSet, HashMap},
-    hash::Hash,
-    sync::Arc,
-    time::Instant,
-};
+use std::{collections::HashMap, hash::Hash, sync::Arc};
 
-use axum::http::HeaderValue;
-use mortise_runtime::{
-    Vault,
-    model::{ProtocolError, limits::URI_BYTES},
-    random_key,
-};
+use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
+use mortise_runtime::{Error, Peers, Topic, model::ProtocolError, random_key};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 use tokio::sync::{oneshot, watch};
 
-use super::{Object, request::LogLevel};
+use super::{
+    Object,
+    request::LogLevel,
+    wishes::{Wish, WishTable, Wishes},
+};
 
-const PURPOSE: &str = "mcp session";
 /// Of the capabilities in a session id, which travels in a header. Those that do not fit are left out.
 const CAPABILITY_BYTES: usize = 2 << 10;
-/// Beyond this many sessions with wishes, the least recently used is forgotten.
-const REMEMBERED: usize = 4_096;
-/// Of all the URIs that one session or stream subscribes to.
-const SUBSCRIPTION_BYTES: usize = 32 << 10;
 
-/// What a client has asked to hear.
-#[derive(Default)]
-pub(super) struct Wishes {
-    pub log_level: Option<LogLevel>,
-    /// As the endpoint shows them.
-    pub uris: BTreeSet<String>,
-    bytes: usize,
-}
+static CANCEL: Topic<(Key, Value)> = Topic::new("mcp cancel");
+static ANSWER: Topic<(Key, Value, Outcome)> = Topic::new("mcp answer");
+static WISH: Topic<(Key, Wish)> = Topic::new("mcp wish");
+static WISHES: Topic<(), Vec<(Key, Vec<Wish>)>> = Topic::new("mcp wishes");
 
-impl Wishes {
-    pub fn subscribe(&mut self, uri: &str) -> Result<(), ProtocolError> {
-        if self.uris.contains(uri) {
-            return Ok(());
-        }
-        if uri.len() > URI_BYTES || self.bytes + uri.len() > SUBSCRIPTION_BYTES {
-            return Err(ProtocolError::invalid_params(format!(
-                "subscribed URIs are limited to {URI_BYTES} bytes each and {SUBSCRIPTION_BYTES} in all"
-            )));
-        }
-        self.bytes += uri.len();
-        self.uris.insert(uri.into());
-        Ok(())
-    }
-
-    pub fn unsubscribe(&mut self, uri: &str) {
-        self.bytes -= self.uris.take(uri).map_or(0, |uri| uri.len());
-    }
-}
-
+type Outcome = Result<Value, String>;
 /// The user and their session id.
-type Key = (Arc<str>, HeaderValue);
+pub(super) type Key = (Arc<str>, Arc<str>);
 /// By session, and then by the JSON of a request's id.
 type Waiting<T> = Arc<Mutex<HashMap<(Key, String), oneshot::Sender<T>>>>;
 
 #[derive(Default)]
 pub(crate) struct Sessions {
     running: Waiting<()>,
-    questions: Waiting<Result<Value, String>>,
-    wishes: Mutex<HashMap<Key, (Instant, watch::Sender<Wishes>)>>,
+    questions: Waiting<Outcome>,
+    wishes: WishTable,
+    peers: Peers,
+}
+
+impl Sessions {
+    pub fn shared_with(peers: &Peers) -> Arc<Self> {
+        let all = Arc::new(Self { peers: peers.clone(), ..Self::default() });
+        peers.listen(&CANCEL, &all, |all, (key, id)| async move { wake(&all.running, key, &id, ()).ok() });
+        peers.listen(
+            &ANSWER,
+            &all,
+            |all, (key, id, outcome)| async move { wake(&all.questions, key, &id, outcome).ok() },
+        );
+        peers.listen(&WISH, &all, |all, (key, wish)| async move { all.wishes.grant(&key, &wish).ok() });
+        peers.listen(&WISHES, &all, |all, ()| async move { Some(all.wishes.bequest()) });
+        let heir = all.clone();
+        peers.inherit(&WISHES, move |sessions| {
+            for (key, wishes) in sessions {
+                wishes.iter().for_each(|wish| drop(heir.wishes.grant(&key, wish)));
+            }
+        });
+        all
+    }
+}
+
+/// Gives `value` back if nothing on this replica waits for it.
+fn wake<T>(table: &Waiting<T>, session: Key, id: &Value, value: T) -> Result<(), T> {
+    match table.lock().remove(&(session, id.to_string())) {
+        Some(sender) => sender.send(value),
+        None => Err(value),
+    }
 }
 
 #[derive(Clone)]
@@ -88,7 +85,7 @@ impl<K: Hash + Eq, V> Drop for Entry<K, V> {
 
 impl Session {
     /// The id for the client that sent these parameters of `initialize`.
-    pub fn new_id(vault: &Vault, params: &Object) -> HeaderValue {
+    pub fn new_id(params: &Object) -> String {
         let (mut kept, mut room) = (Object::new(), CAPABILITY_BYTES);
         let declared = params.get("capabilities").and_then(Value::as_object).into_iter().flatten();
         let mut sized: Vec<_> =
@@ -99,11 +96,13 @@ impl Session {
             room = left;
             kept.insert(key.clone(), value.clone());
         }
-        vault.seal(PURPOSE, &kept).parse().expect("a sealed value fits a header")
+        // A client may declare what it likes, so there is nothing here to keep from it.
+        format!("{}.{}", &random_key()[..32], BASE64_URL_SAFE_NO_PAD.encode(Value::from(kept).to_string()))
     }
 
-    pub fn capabilities(&self, vault: &Vault) -> Object {
-        vault.open(PURPOSE, &self.key.1).unwrap_or_default()
+    pub fn capabilities(&self) -> Object {
+        let json = self.key.1.split_once('.').and_then(|(_, encoded)| BASE64_URL_SAFE_NO_PAD.decode(encoded).ok());
+        json.and_then(|json| serde_json::from_slice(&json).ok()).unwrap_or_default()
     }
 
     fn wait<T>(&self, table: &Waiting<T>, id: &Value) -> impl Future<Output = Option<T>> + use<T> {
@@ -114,10 +113,6 @@ impl Session {
             let _entry = entry;
             receiver.await.ok()
         }
-    }
-
-    fn wake<T>(&self, table: &Waiting<T>, id: &Value, value: T) -> bool {
-        table.lock().remove(&(self.key.clone(), id.to_string())).is_some_and(|sender| sender.send(value).is_ok())
     }
 
     /// Runs `work`, or yields `None` once the client cancels the request. That is possible as soon as this returns.
@@ -133,42 +128,42 @@ impl Session {
     }
 
     pub fn cancel(&self, request: &Value) {
-        self.wake(&self.all.running, request, ());
+        if wake(&self.all.running, self.key.clone(), request, ()).is_err() {
+            self.all.peers.tell(&CANCEL, || (self.key.clone(), request.clone()));
+        }
     }
 
     /// The id for a new question, and its answer to come.
-    pub fn expect_answer(&self) -> (Value, impl Future<Output = Option<Result<Value, String>>> + use<>) {
+    pub fn expect_answer(&self) -> (Value, impl Future<Output = Option<Outcome>> + use<>) {
         let id = json!(random_key());
         let answer = self.wait(&self.all.questions, &id);
         (id, answer)
     }
 
+    /// Gives `outcome` back unless the question was open in this process.
+    pub fn answer_here(&self, question: &Value, outcome: Outcome) -> Result<(), Outcome> {
+        wake(&self.all.questions, self.key.clone(), question, outcome)
+    }
+
     /// Says whether the question was open.
-    pub fn answer(&self, question: &Value, outcome: Result<Value, String>) -> bool {
-        self.wake(&self.all.questions, question, outcome)
+    pub async fn answer(&self, question: &Value, outcome: Outcome) -> Result<bool, Error> {
+        let Err(outcome) = self.answer_here(question, outcome) else { return Ok(true) };
+        Ok(self.all.peers.find(&ANSWER, &(self.key.clone(), question.clone(), outcome)).await?.is_some())
     }
 
     pub fn log_level(&self) -> Option<LogLevel> {
-        let mut all = self.all.wishes.lock();
-        let (used, wishes) = all.get_mut(&self.key)?;
-        *used = Instant::now();
-        wishes.borrow().log_level
+        self.all.wishes.log_level(&self.key)
     }
 
-    /// Starts to remember the session, if it is not yet.
     pub fn wishes(&self) -> watch::Sender<Wishes> {
-        let mut all = self.all.wishes.lock();
-        if all.len() >= REMEMBERED && !all.contains_key(&self.key) {
-            let idlest = all.iter().min_by_key(|(_, (used, wishes))| (!wishes.is_closed(), *used));
-            let idlest = idlest.expect("the table is full").0.clone();
-            all.remove(&idlest);
-        }
-        let (used, wishes) = all.entry(self.key.clone()).or_insert_with(|| (Instant::now(), watch::Sender::default()));
-        *used = Instant::now();
-        wishes.clone()
+        self.all.wishes.of(&self.key)
     }
 
-    pub fn forget(&self) {
-        self.all.wishes.lock().remove(&self.key);
+    /// It holds on every replica when this returns.
+    pub async fn wish(&self, wish: Wish) -> Result<(), ProtocolError> {
+        self.all.wishes.grant(&self.key, &wish)?;
+        // A client that sets its log level on connecting must get in even while the database is down.
+        let _ = self.all.peers.ask(&WISH, &(self.key.clone(), wish)).await;
+        Ok(())
     }
 }

@@ -2,7 +2,6 @@
 
 use std::io;
 
-use axum::http::HeaderValue;
 use mortise_runtime::{Runtime, model::Caller};
 use serde_json::Value;
 use tokio::{
@@ -26,7 +25,7 @@ const OPEN_REQUESTS: usize = 10_000;
 
 /// Serves MCP on standard input and output until the input ends and every request has its reply.
 pub async fn serve_stdio(runtime: Runtime, caller: Caller) -> io::Result<()> {
-    let session = Session { all: Default::default(), key: (caller.user.clone(), HeaderValue::from_static("")) };
+    let session = Session { all: Default::default(), key: (caller.user.clone(), "".into()) };
     let catalogue = Catalogue::new(runtime, caller, Scope::All);
     let handler = Handler { catalogue, session: Some(session), shutdown: CancellationToken::new() };
     let (sender, messages) = mpsc::channel(QUEUED_MESSAGES);
@@ -84,7 +83,7 @@ impl Connection {
 
     fn accept(&mut self, message: Message) -> Result<(), Refusal> {
         match message {
-            Message::Response { id, outcome } => drop(self.session().answer(&id, outcome)),
+            Message::Response { id, outcome } => drop(self.session().answer_here(&id, outcome)),
             Message::Notification { method, .. } if method == "notifications/initialized" && !self.has_news => {
                 let (news, outbox) = (self.handler.all_news(), self.outbox());
                 self.tasks.spawn(async move { news.send(&outbox).await });
@@ -105,7 +104,7 @@ impl Connection {
             ));
         }
         if request.method == "initialize" && !self.has_news {
-            self.session().key.1 = Session::new_id(self.handler.catalogue.runtime.vault(), &request.params);
+            self.session().key.1 = Session::new_id(&request.params).into();
         }
         let (handler, form, outbox) = (self.handler.clone(), Form::of(&request), self.outbox());
         let id = form.id.clone();

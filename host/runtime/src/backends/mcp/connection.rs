@@ -168,7 +168,7 @@ impl Observer for ServerLog {
 
     fn resource_updated(&self, uri: &str) {
         if let Some(reconciler) = self.reconciler.upgrade() {
-            reconciler.bulletin.resource_updated(&self.plugin, uri);
+            reconciler.bulletin.upstream_resource_updated(&self.plugin, uri);
         }
     }
 }

@@ -1,3 +1,6 @@
+-- Both databases run this. Columns are TEXT, BIGINT or BLOB, in capitals; backups find every table by themselves.
+-- A column of sealed values must also be named in src/data_keys.rs.
+
 CREATE TABLE disabled_plugins (
     organisation TEXT NOT NULL,
     plugin TEXT NOT NULL,
@@ -54,6 +57,12 @@ CREATE TABLE tokens (
     PRIMARY KEY (organisation, id)
 );
 
+CREATE TABLE data_keys (
+    id TEXT NOT NULL PRIMARY KEY,
+    wrapped TEXT NOT NULL,
+    active BIGINT NOT NULL
+);
+
 CREATE TABLE sealed (
     organisation TEXT NOT NULL,
     kind TEXT NOT NULL,
@@ -76,7 +85,7 @@ CREATE TABLE definitions (
     plugin TEXT NOT NULL,
     tag TEXT NOT NULL,
     content TEXT NOT NULL,
-    secrets TEXT NOT NULL,
+    secrets BLOB NOT NULL,
     deleted_at BIGINT,
     PRIMARY KEY (organisation, tag)
 );

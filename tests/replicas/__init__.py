@@ -1,0 +1,1 @@
+"""Several hosts on one database, backups, keys, and what survives a fault."""
