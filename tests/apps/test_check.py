@@ -13,7 +13,7 @@ CDN = {"_meta": {"ui": {"csp": {"resourceDomains": ["https://*.cdn.example"]}}}}
 
 def check(tmp_path, html="", ui=None, **view):
     meta = {"ui": {"resourceUri": "ui://main", **(ui or {})}}
-    tool = {"name": "show", "description": "Shows.", "httpConfig": {"method": "GET", "path": "/"}, "_meta": meta}
+    tool = {"name": "show", "description": "Shows a page.", "httpConfig": {"method": "GET", "path": "/"}, "_meta": meta}
     resource = {"uri": "ui://main", "name": "Main", "mimeType": MIME_TYPE, "file": "view.html", **view}
     runtime, contributes = {"kind": "http", "baseUrl": "https://a.example"}, {"tools": [tool], "resources": [resource]}
     folder = write_plugin(tmp_path / "a", "a", runtime=runtime, contributes=contributes)

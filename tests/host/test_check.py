@@ -94,7 +94,7 @@ def test_the_way_a_file_is_saved_changes_nothing(check, encoding, newline):
 
 def test_warnings_and_missing_grants_pass_and_nothing_is_written(check, tmp_path):
     checked = check(manifest_with('"license": "MIT", "permissions": {"storage": true}'))
-    assert (checked.returncode, checked.stdout.splitlines()[-1]) == (0, "Checked 1 plugin: 0 errors, 1 warning")
+    assert (checked.returncode, checked.stdout.splitlines()[-1]) == (0, "Checked 1 plugin: 0 errors, 2 warnings")
     assert not (tmp_path / "unused").exists()
 
 

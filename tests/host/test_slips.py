@@ -24,7 +24,7 @@ def test_a_tool_with_a_wrong_shape_has_its_other_problems_reported_too(tmp_path)
 def test_a_misspelt_owner_or_key_gets_a_warning(tmp_path):
     contributions = [
         {"point": "example.unit/units", "data": {}},
-        {"point": "mortise.agent/skills", "data": {"id": "a", "description": "A.", "instruction": "Do."}},
+        {"point": "mortise.agent/skills", "data": {"id": "a", "description": "Files claims.", "instruction": "Do."}},
     ]
     folder = write_plugin(tmp_path / "p", "p", contributes={"contributions": contributions})
     assert checked(folder, tmp_path, "--plugins", EXAMPLES / "unit-converter") == [

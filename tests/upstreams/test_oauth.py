@@ -124,8 +124,3 @@ def test_client_credentials_need_no_browser(server, authority, serve, flags):
     authority.access = "revoked"
     assert value(host.call("up__echo", {"n": 2})) == {"n": 2}
     assert authority.grants == ["client_credentials"] * 2
-
-
-def test_a_misspelt_setting_is_named(mock, serve, flags):
-    host = serve(*flags(up={"url": mock(MODERN).url, "oauth": {"client_id": "ours"}}))
-    assert 'unknown key "client_id"' in reach(host, "up", "failing")

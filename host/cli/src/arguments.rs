@@ -48,6 +48,16 @@ pub enum Command {
         #[arg(default_value = ".", value_name = "DIR")]
         folder: PathBuf,
     },
+    /// Serve a plugin, rebuild and reload it on save, and show its log
+    Dev {
+        /// The plugin's folder
+        #[arg(default_value = ".", value_name = "DIR")]
+        folder: PathBuf,
+        #[command(flatten)]
+        serve: ServeOptions,
+    },
+    /// Build a plugin and run its tests/*.test.json in the sandbox; exits with 1 if a case fails
+    Test(crate::test::TestOptions),
     /// Make a plugin from a description of a service
     #[command(subcommand)]
     Import(crate::import::Format),
@@ -58,6 +68,10 @@ pub enum Command {
     /// Replace the key that encrypts secrets
     #[command(subcommand)]
     Key(crate::key::KeyCommand),
+    /// Print the configuration that connects an MCP client to Mortise
+    ClientConfig(crate::client_config::ClientOptions),
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
     /// Print the JSON Schema of manifest.json
     Schema,
     /// Print the administrator's token

@@ -13,10 +13,7 @@ use mortise_egress::{Egress, EgressError, Policy};
 use mortise_openapi::{Import, MAX_DOCUMENT_BYTES, Options};
 use mortise_runtime::{
     Config,
-    model::{
-        Effect, Location, Origin, Package, Plugin, PluginId, Right, Rights, Source, Status, limits::MANIFEST_BYTES,
-        manifest,
-    },
+    model::{Effect, Origin, Plugin, PluginId, Right, Rights, limits::MANIFEST_BYTES, manifest},
 };
 use serde_json::json;
 use url::Url;
@@ -112,19 +109,8 @@ fn read(path: &str) -> std::io::Result<Vec<u8>> {
 async fn fetch(config: &Config, url: &Url, allow_private: bool) -> Result<Vec<u8>> {
     let origin = Origin::of_anonymous(url).ok_or(EgressError::InvalidUrl)?;
     let granted = BTreeSet::from([if allow_private { Right::PrivateHttp(origin) } else { Right::Http(origin) }]);
-    let manifest = Source::new("", r#"{"id": "import", "version": "0.0.0"}"#);
-    let plugin = Plugin {
-        package: Arc::new(Package::read(Location::Folder("".into()), manifest)),
-        status: Status::Active,
-        enabled: true,
-        asked: granted.clone(),
-        granted,
-        withheld: [].into(),
-        settings: Default::default(),
-        discovery: None,
-    };
     let policy = Policy {
-        rights: Rights { plugin: Arc::new(plugin), effect: Effect::Readonly },
+        rights: Rights { plugin: Arc::new(Plugin::stand_in(granted)), effect: Effect::Readonly },
         deadline: tokio::time::Instant::now() + config.limits.time(),
         max_body_bytes: MAX_DOCUMENT_BYTES,
     };

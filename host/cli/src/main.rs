@@ -7,17 +7,22 @@ mod build;
 mod call;
 mod chat;
 mod check;
+mod client_config;
+mod dev;
+mod help;
 mod import;
 mod key;
 mod new;
 mod output;
 mod serve;
+mod subject;
+mod test;
 
 use std::{io::IsTerminal, process::ExitCode};
 
 use anyhow::Result;
 use arguments::{Cli, Command};
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches};
 use mortise_runtime::{Runtime, model};
 use output::{print, report};
 use serde_json::json;
@@ -27,9 +32,9 @@ use tracing_subscriber::EnvFilter;
 const CANNOT_RUN: u8 = 2;
 
 fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = Cli::from_arg_matches(&help::command().get_matches()).unwrap_or_else(|error| error.exit());
     output::set_json(cli.json);
-    let guests = if matches!(cli.command, Command::Call { .. }) { "info" } else { "off" };
+    let guests = if matches!(cli.command, Command::Call { .. } | Command::Dev { .. }) { "info" } else { "off" };
     let filter = std::env::var("MORTISE_LOG").unwrap_or_else(|_| format!("warn,rmcp=off,guest={guests}"));
     // Standard output belongs to results and to the protocol.
     let log = tracing_subscriber::fmt().with_writer(std::io::stderr).with_ansi(std::io::stderr().is_terminal());
@@ -78,11 +83,20 @@ async fn run(Cli { command, host, .. }: Cli) -> Result<bool> {
         Command::New(options) => new::run(options)?,
         Command::Check { path } => return check::run(&config, &path).await,
         Command::Build { folder } => return build::run(&config, &folder).await,
+        Command::Dev { folder, serve } => dev::run(config, folder, serve).await?,
+        Command::Test(options) => return test::run(config, options).await,
         Command::Import(format) => return import::run(&config, format).await,
         Command::Backup(arguments) => backup::back_up(&config, arguments).await?,
         Command::Restore(arguments) => backup::restore(&config, arguments).await?,
         Command::Key(command) => key::run(&config, command).await?,
         Command::Schema => report(&model::manifest_schema(), format_args!("{:#}", model::manifest_schema()))?,
+        Command::ClientConfig(options) => client_config::run(&config, options)?,
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "mortise", &mut script);
+            let script = String::from_utf8(script)?;
+            report(&json!({ "script": script }), script.trim_end())?
+        }
         Command::Token => {
             let token = serve::administrator_token(&config)?;
             report(&json!({ "token": token }), &token)?

@@ -10,6 +10,7 @@ use serde::Serialize;
 use serde_json::json;
 
 static JSON: AtomicBool = AtomicBool::new(false);
+static ASIDE: AtomicBool = AtomicBool::new(false);
 
 pub fn set_json(json: bool) {
     JSON.store(json, Ordering::Relaxed);
@@ -21,7 +22,19 @@ pub fn is_json() -> bool {
 
 /// Prints a command's outcome: `value` with `--json`, and otherwise `text`.
 pub fn report(value: &impl Serialize, text: impl Display) -> io::Result<()> {
-    if is_json() { write_line(serde_json::to_string(value)?) } else { write_line(text) }
+    match () {
+        () if ASIDE.load(Ordering::Relaxed) => writeln!(io::stderr(), "{text}"),
+        () if is_json() => write_line(serde_json::to_string(value)?),
+        () => write_line(text),
+    }
+}
+
+/// Runs one command as a step of another, so that its outcome is only progress, on standard error.
+pub async fn aside<T>(step: impl Future<Output = T>) -> T {
+    ASIDE.store(true, Ordering::Relaxed);
+    let outcome = step.await;
+    ASIDE.store(false, Ordering::Relaxed);
+    outcome
 }
 
 /// Prints a line that has no more structure than its text.

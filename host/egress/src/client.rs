@@ -11,7 +11,7 @@ use tokio::time::Instant;
 use url::Url;
 
 use crate::{
-    EgressError,
+    EgressError, Network, Outgoing,
     address::{CheckedResolver, Reach},
     redirect::{Hop, MAX_REDIRECTS},
     secrets::{Scrubber, inject},
@@ -39,9 +39,15 @@ pub struct Egress {
     // Built on first use, since loading the trust roots would slow every start.
     public: Arc<OnceLock<reqwest::Client>>,
     private: Arc<OnceLock<reqwest::Client>>,
+    stand_in: Option<Arc<dyn Network>>,
 }
 
 impl Egress {
+    /// A client that applies every rule but the check of addresses, and opens no connection.
+    pub fn over(network: Arc<dyn Network>) -> Self {
+        Self { stand_in: Some(network), ..Self::default() }
+    }
+
     /// Sends `request` and follows its redirects, checking each like the first.
     pub async fn send(&self, policy: &Policy, request: Request<Bytes>) -> Result<Response<Body>, EgressError> {
         let (mut head, body) = request.into_parts();
@@ -68,11 +74,15 @@ impl Egress {
                 headers.insert(header::CONTENT_LENGTH, 0.into());
             }
             inject(&mut headers, &plugin.settings.secrets, &origin)?;
-            let failed = |error| EgressError::from_transport(&origin, error);
-            let request = self.client(reach).map_err(failed)?.request(hop.method.clone(), hop.url.clone());
-            let request = request.headers(headers).body(hop.body.clone());
-            let time_left = policy.deadline.saturating_duration_since(Instant::now());
-            let response = request.timeout(time_left).send().await.map_err(failed)?;
+            let request =
+                Outgoing { method: hop.method.clone(), url: hop.url.clone(), headers, body: hop.body.clone() };
+            let response = match &self.stand_in {
+                None => (self.transmit(request, reach, policy.deadline).await)
+                    .map_err(|error| EgressError::from_transport(&origin, error))?,
+                Some(network) => {
+                    network.answer(request).map_err(|cause| EgressError::Transport(origin.clone(), cause))?.into()
+                }
+            };
             hop = match hop.redirected(response.status(), response.headers()) {
                 None => {
                     let scrubber = Scrubber::new(plugin.confidential(!response.status().is_success()));
@@ -83,6 +93,11 @@ impl Egress {
             };
             redirects += 1;
         }
+    }
+
+    async fn transmit(&self, sent: Outgoing, reach: Reach, deadline: Instant) -> reqwest::Result<reqwest::Response> {
+        let request = self.client(reach)?.request(sent.method, sent.url).headers(sent.headers).body(sent.body);
+        request.timeout(deadline.saturating_duration_since(Instant::now())).send().await
     }
 
     fn client(&self, reach: Reach) -> reqwest::Result<&reqwest::Client> {

@@ -3,9 +3,11 @@
 mod address;
 mod client;
 mod error;
+mod network;
 mod redirect;
 mod secrets;
 
 pub use client::{Body, Egress, Policy};
 pub use error::EgressError;
+pub use network::{Network, Outgoing};
 pub use secrets::Scrubber;

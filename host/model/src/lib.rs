@@ -1,5 +1,6 @@
 //! What a plugin is, and what a set of plugins amounts to. Nothing here does I/O.
 
+pub mod advice;
 pub mod apps;
 mod backend;
 mod caller;

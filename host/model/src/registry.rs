@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::{
-    Diagnostic, Discovery, Location, Offer, Package, PluginId, PointId, Right, Secret, Settings, Tool,
+    Diagnostic, Discovery, Location, Offer, Package, PluginId, PointId, Right, Secret, Settings, Source, Tool,
     diagnostic::{excerpt, nearest},
     manifest::Runtime,
     package::{ContributionSpec, PointSpec},
@@ -49,6 +49,21 @@ pub struct Plugin {
 }
 
 impl Plugin {
+    /// A nameless plugin that holds these rights and no others, for work that the host does under a plugin's rules.
+    pub fn stand_in(rights: BTreeSet<Right>) -> Self {
+        let manifest = Source::new("", r#"{"id": "stand-in", "version": "0.0.0"}"#);
+        Self {
+            package: Arc::new(Package::read(Location::Folder("".into()), manifest)),
+            status: Status::Active,
+            enabled: true,
+            asked: rights.clone(),
+            granted: rights,
+            withheld: [].into(),
+            settings: Settings::default(),
+            discovery: None,
+        }
+    }
+
     pub fn id(&self) -> &PluginId {
         self.package.id()
     }

@@ -4,8 +4,7 @@ use std::{path::Path, sync::Arc};
 
 use mortise_egress::Egress;
 use mortise_model::{
-    Caller, Choices, Conditions, Diagnostic, Digest, Effect, Location, Package, Plugin, Registry, Rights, Source,
-    Status, resolve,
+    Caller, Choices, Conditions, Diagnostic, Digest, Effect, Plugin, Registry, Rights, advice::advise, resolve,
 };
 use mortise_sandbox::{Sandbox, SandboxError};
 use tokio::time::Instant;
@@ -18,7 +17,7 @@ use crate::{
     loading::{Reader, Scan},
 };
 
-/// Loads the plugins at `path` beside those of `config`, and returns each with all of its problems.
+/// Loads the plugins at `path` beside those of `config`, and returns each with all of its problems and advice.
 ///
 /// It compiles and links their components but runs nothing, and it neither reads nor writes the data folder.
 pub async fn check(path: &Path, config: &Config) -> Result<Vec<(Arc<Plugin>, Vec<Diagnostic>)>, Error> {
@@ -59,6 +58,11 @@ pub async fn check(path: &Path, config: &Config) -> Result<Vec<(Arc<Plugin>, Vec
         if plugin.is_active() {
             problems.extend(contributed_files::missing(&registry, package, &scan[&package.location].files));
         }
+        // Advice on a plugin that does not load would bury the errors, and rest on the parts that were left out.
+        if !problems.iter().any(Diagnostic::is_error) {
+            let component = scan[&package.location].component.as_ref();
+            problems.extend(advise(&registry, plugin, component.map(|component| component.exports.capabilities)));
+        }
         problems.sort();
         report.push((plugin.clone(), problems));
     }
@@ -69,19 +73,7 @@ impl Runtime {
     /// Asks a component, in a sandbox with no rights, for the JSON declarations of its tools. It blocks to compile.
     pub async fn describe(&self, component: &[u8]) -> Result<String, Error> {
         let program = self.sandbox().prepare(Digest::of(component), None, || Ok(component.into()))?;
-        let manifest = Source::new("", r#"{"id": "unbuilt", "version": "0.0.0"}"#);
-        let package = Arc::new(Package::read(Location::Folder("".into()), manifest));
-        let plugin = Plugin {
-            package,
-            status: Status::Active,
-            enabled: true,
-            asked: [].into(),
-            granted: [].into(),
-            withheld: [].into(),
-            settings: Default::default(),
-            discovery: None,
-        };
-        let rights = Rights { plugin: Arc::new(plugin), effect: Effect::Readonly };
+        let rights = Rights { plugin: Arc::new(Plugin::stand_in([].into())), effect: Effect::Readonly };
         let (runtime, caller, source) = (self.clone(), Caller::user("build"), "describe".into());
         let launch = Launch {
             runtime,

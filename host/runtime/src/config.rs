@@ -1,6 +1,7 @@
 use std::{collections::HashMap, path::PathBuf, sync::Arc};
 
 use include_dir::Dir;
+use mortise_egress::Egress;
 use mortise_model::{HostPolicy, Limits, PluginId, PointId};
 
 use crate::{Importer, NativePlugin, Satellite};
@@ -31,6 +32,8 @@ pub struct Config {
     /// Approves what these plugins ask for at start.
     pub grants: Vec<PluginId>,
     pub limits: Limits,
+    /// Carries every request of a plugin.
+    pub egress: Egress,
     /// Whether to follow changes to `plugins`, and those that other processes make in the database.
     pub watch: bool,
 }
@@ -50,6 +53,7 @@ impl Config {
             old_secret_key: None,
             grants: Vec::new(),
             limits: Limits::default(),
+            egress: Egress::default(),
             watch: true,
         }
     }

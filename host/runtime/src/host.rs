@@ -2,7 +2,6 @@
 
 use std::{fs, io, path::Path, sync::Arc};
 
-use mortise_egress::Egress;
 use mortise_model::Limits;
 use mortise_sandbox::{CodeCache, Sandbox};
 use tokio_util::task::AbortOnDropHandle;
@@ -29,8 +28,8 @@ impl Host {
         let cache = CodeCache::open(config.data.join("cache")).map_err(unusable)?;
         let (limits, watch) = (config.limits.clone(), config.watch);
         let building = tokio::task::spawn_blocking({
-            let limits = limits.clone();
-            move || Sandbox::new(&limits, limits.concurrency * LANES, Egress::default())
+            let (limits, egress) = (limits.clone(), config.egress.clone());
+            move || Sandbox::new(&limits, limits.concurrency * LANES, egress)
         });
         let Database { store, secrets } = Database::open(&config).await?;
         let vault = Vault::new(Keyring::open(store.clone(), secrets).await?);

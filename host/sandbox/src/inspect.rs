@@ -1,3 +1,4 @@
+use mortise_model::advice::Capabilities;
 use wasmparser::{Encoding, Parser, Payload, Validator, WasmFeatures};
 
 use crate::SandboxError;
@@ -7,12 +8,13 @@ pub(crate) const OFFERS: &str = "mortise:plugin/offers@0.1.0";
 pub(crate) const HANDLER: &str = "wasi:http/incoming-handler@0.2.12";
 pub(crate) const DECLARATIONS: &str = "mortise:plugin/declarations@0.1.0";
 
-/// Which of the optional interfaces a component exports.
+/// Which of the optional interfaces a component exports, and what it could use a right for.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Exports {
     pub tools: bool,
     pub offers: bool,
     pub handler: bool,
+    pub capabilities: Capabilities,
 }
 
 /// Checks that `bytes` are a whole, well-formed component. It skips function bodies, so it is quick at any size.
@@ -40,10 +42,27 @@ pub fn inspect(bytes: &[u8]) -> Result<Exports, SandboxError> {
                     exports.handler |= is_compatible(name, HANDLER);
                 }
             }
+            Payload::ComponentImportSection(section) if depth == 1 => {
+                for import in section {
+                    note_import(import.map_err(invalid)?.name.name, &mut exports.capabilities);
+                }
+            }
             _ => {}
         }
     }
+    exports.capabilities.handler = exports.handler;
     Ok(exports)
+}
+
+fn note_import(name: &str, capabilities: &mut Capabilities) {
+    match name.split('@').next().unwrap_or_default() {
+        "mortise:plugin/storage" => capabilities.storage = true,
+        "mortise:plugin/satellites" => capabilities.satellites = true,
+        "mortise:plugin/catalogue" => capabilities.tools = true,
+        "wasi:http/outgoing-handler" => capabilities.http = true,
+        "wasi:filesystem/preopens" => capabilities.folders = true,
+        _ => {}
+    }
 }
 
 /// Interfaces before 1.0 are compatible when only their patch numbers differ.

@@ -1,11 +1,16 @@
 //! Checks a package's `runtime`, and that its tools suit it.
 
+use std::collections::BTreeMap;
+
 use super::Package;
 use crate::{
+    diagnostic::nearest,
     http,
     manifest::{McpServer, Runtime, ToolDeclaration},
     source::child,
 };
+
+const OAUTH_KEYS: [&str; 5] = ["clientId", "clientSecret", "clientMetadataUrl", "scope", "grant"];
 
 impl Package {
     pub(super) fn check_runtime(&mut self) {
@@ -20,6 +25,9 @@ impl Package {
             let key = if matches!(runtime, Runtime::Http(_)) { "baseUrl" } else { "url" };
             let help = r#"write it like "https://api.acme.example/v1", and put credentials in "headers""#;
             self.reject(&child("/runtime", key), format!("{key} is not an http or https URL without a password"), help);
+        }
+        if let Runtime::Mcp(server) = &runtime {
+            self.check_oauth(&server.oauth.0);
         }
         let mut seen = Vec::new();
         for (name, value) in runtime.headers() {
@@ -43,6 +51,25 @@ impl Package {
                 format!("the header {name:?} {fault}"),
                 "correct or remove it",
             );
+        }
+    }
+
+    fn check_oauth(&mut self, oauth: &BTreeMap<String, String>) {
+        let at = |key| child("/runtime/oauth", key);
+        for key in oauth.keys().filter(|key| !OAUTH_KEYS.contains(&key.as_str())) {
+            let help = nearest(key, OAUTH_KEYS).map_or_else(
+                || format!("its keys are {}", OAUTH_KEYS.join(", ")),
+                |key| format!("did you mean {key:?}?"),
+            );
+            self.reject(&at(key), format!("oauth has the unknown key {key:?}"), help);
+        }
+        if oauth.get("grant").is_some_and(|grant| grant != "authorization_code" && grant != "client_credentials") {
+            let help = r#"write "authorization_code" or "client_credentials""#;
+            self.reject(&at("grant"), r#"oauth has an unknown "grant""#, help);
+        }
+        if oauth.contains_key("clientSecret") && !oauth.contains_key("clientId") {
+            let help = "add the id that the secret was issued with";
+            self.reject(&at("clientSecret"), r#"oauth has a "clientSecret" but no "clientId""#, help);
         }
     }
 

@@ -32,7 +32,9 @@ pub(super) fn resolve(package: &mut Package, plugin_folder: &Path, protected: &P
         let inside_own = path.starts_with(&own) && path != own;
         // A link in a root leads to a plugin that lives elsewhere.
         let plugins = protected.plugin_roots.iter().filter(|_| writable).flat_map(|root| {
-            let linked = subfolders(root).into_iter().filter_map(|folder| folder.canonicalize().ok());
+            // If the root is this plugin, its subfolders are no plugins.
+            let inside = if *root == own { Vec::new() } else { subfolders(root) };
+            let linked = inside.into_iter().filter_map(|folder| folder.canonicalize().ok());
             [root.clone()].into_iter().chain(linked)
         });
         let exposed = plugins.filter(overlaps).find(|plugins| !(inside_own && own.starts_with(plugins)));

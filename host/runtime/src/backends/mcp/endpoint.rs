@@ -23,7 +23,7 @@ pub(super) fn endpoint(upstreams: &Upstreams, plugin: &Arc<Plugin>, server: &Mcp
     Ok(Endpoint::Http(Box::new(Remote {
         url: url.parse().map_err(|_| EgressError::InvalidUrl.to_string())?,
         headers: headers(&server.headers.0)?,
-        oauth: oauth(&server.oauth.0)?,
+        oauth: oauth(&server.oauth.0),
         credentials: Arc::new(SealedCredentials {
             reconciler: upstreams.reconciler.clone(),
             plugin: plugin.id().clone(),
@@ -42,27 +42,16 @@ fn headers(declared: &BTreeMap<String, String>) -> Result<HeaderMap, String> {
     declared.iter().map(|pair| parse(pair).ok_or_else(|| format!("its header {:?} is not valid", pair.0))).collect()
 }
 
-fn oauth(declared: &BTreeMap<String, String>) -> Result<OAuthSettings, String> {
-    let mut settings = OAuthSettings::default();
-    for (key, value) in declared {
-        match (key.as_str(), value.as_str()) {
-            ("clientId", _) => settings.client_id = Some(value.clone()),
-            ("clientSecret", _) => settings.client_secret = Some(value.clone()),
-            ("clientMetadataUrl", _) => settings.client_metadata_url = Some(value.clone()),
-            ("scope", _) => settings.scopes = value.split_whitespace().map(Into::into).collect(),
-            ("grant", "authorization_code") => {}
-            ("grant", "client_credentials") => settings.client_credentials = true,
-            ("grant", _) => return Err(r#"oauth's "grant" is "authorization_code" or "client_credentials""#.into()),
-            _ => {
-                let known = "clientId, clientSecret, clientMetadataUrl, scope and grant";
-                return Err(format!("oauth has the unknown key {key:?}; its keys are {known}"));
-            }
-        }
+/// The loader has checked the keys.
+fn oauth(declared: &BTreeMap<String, String>) -> OAuthSettings {
+    let get = |key: &str| declared.get(key).cloned();
+    OAuthSettings {
+        client_id: get("clientId"),
+        client_secret: get("clientSecret"),
+        client_metadata_url: get("clientMetadataUrl"),
+        scopes: get("scope").unwrap_or_default().split_whitespace().map(Into::into).collect(),
+        client_credentials: get("grant").is_some_and(|grant| grant == "client_credentials"),
     }
-    if settings.client_secret.is_some() && settings.client_id.is_none() {
-        return Err(r#"oauth has a "clientSecret" but no "clientId""#.into());
-    }
-    Ok(settings)
 }
 
 fn command(plugin: &Plugin, server: &McpServer, data: &Path, max_message_bytes: usize) -> Result<Command, String> {
