@@ -1,9 +1,9 @@
-"""An MCP server on stdio whose app only a client that announces apps gets. Its argument is its room."""
+"""An MCP server on stdio whose app only a client that announces apps gets. Its arguments are its room and its view."""
 
 import json
 import sys
 
-ROOM = sys.argv[1]
+ROOM, HTML = sys.argv[1:]
 URI = "ui://panel/main"
 MIME_TYPE = "text/html;profile=mcp-app"
 VIEW_META = {"ui": {"csp": {"connectDomains": [f"https://{ROOM}.example"]}}, "acme/skin": ROOM}
@@ -27,12 +27,14 @@ def answer(method, params, has_apps):
             return {"tools": [{"name": name, "inputSchema": {"type": "object"}, "_meta": meta} for name, meta in tools]}
         case "tools/call":
             seen = {"room": ROOM, "file": params.get("_meta", {}).get("openai/resource")}
+            if filler := params.get("arguments", {}).get("filler"):
+                seen["filler"] = "x" * filler
             content = [{"type": "text", "text": ROOM}]
             return {"content": content, "structuredContent": seen, "_meta": TOOLS[params["name"]]}
         case "resources/list":
             return {"resources": [{"uri": URI, "name": "Panel", "mimeType": MIME_TYPE}]}
         case "resources/read" if params["uri"] == URI:
-            return {"contents": [{"uri": URI, "mimeType": MIME_TYPE, "text": f"<p>{ROOM}</p>", "_meta": VIEW_META}]}
+            return {"contents": [{"uri": URI, "mimeType": MIME_TYPE, "text": HTML, "_meta": VIEW_META}]}
     return None
 
 

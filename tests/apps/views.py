@@ -28,30 +28,35 @@ def listed_tools(host, path="/mcp"):
     return {tool["name"]: tool for tool in mcp(host, "tools/list", path)["tools"]}
 
 
-def serve_programs(serve, folder, programs, *arguments):
+def serve_programs(serve, folder, programs, *arguments, **options):
     """A host with a stdio plugin for each id and command line, once all have listed their tools."""
     for plugin, (command, *args) in programs.items():
         write_plugin(
             folder / plugin, plugin, runtime={"kind": "mcp", "command": str(command), "args": [*map(str, args)]}
         )
-    host = serve("--plugins", folder, *(f"--grant={plugin}" for plugin in programs), *arguments)
+    host = serve("--plugins", folder, *(f"--grant={plugin}" for plugin in programs), *arguments, **options)
     eventually(lambda: all(host.items(f"plugins/{plugin}/tools") for plugin in programs), 60)
     return host
 
 
-def serve_lamps(serve, folder, *arguments):
+def serve_lamps(serve, folder, *arguments, html=None, **options):
     program = Path(__file__).with_name("lamp_server.py")
     return serve_programs(
-        serve, folder, {room: [sys.executable, program, room] for room in ["lab", "office"]}, *arguments
+        serve,
+        folder,
+        {room: [sys.executable, program, room, html or f"<p>{room}</p>"] for room in ["lab", "office"]},
+        *arguments,
+        **options,
     )
 
 
-def write_probe(folder, html="<p>Probe</p>", csp=None, **manifest):
+def write_probe(folder, html="<p>Probe</p>", csp=None, entrypoints=("global",), permissions=None, **manifest):
     """The probe, with `peek` bound to a view that opens from the sidebar and on .txt files."""
     tools = json.loads((PROBE / "manifest.json").read_text())["contributes"]["tools"]
-    entrypoints = [{"type": "global"}, {"type": "file", "extensions": [".txt"]}]
+    entrypoints = [*({"type": kind} for kind in entrypoints), {"type": "file", "extensions": [".txt"]}]
     tools[0]["_meta"] = {"ui": {"resourceUri": "ui://probe", "entrypoints": entrypoints}}
-    view = {"uri": "ui://probe", "name": "Probe", "mimeType": MIME_TYPE, "text": html, "_meta": {"ui": {"csp": csp}}}
+    ui = {"csp": csp, "permissions": permissions}
+    view = {"uri": "ui://probe", "name": "Probe", "mimeType": MIME_TYPE, "text": html, "_meta": {"ui": ui}}
     write_plugin(folder, "test.probe", PROBE, contributes={"tools": tools, "resources": [view]}, **manifest)
     return "--plugins", folder, "--grant", "test.probe"
 

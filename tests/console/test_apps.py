@@ -10,11 +10,8 @@ from harness.host import REPO
 from harness.plugins import value
 from playwright.sync_api import expect
 
+from .probe_view import view_in
 from .test_chat import say
-
-
-def view_in(page):
-    return page.frame_locator(".app-frame iframe").frame_locator("iframe")
 
 
 def test_the_dashboard_opens_from_the_sidebar_and_switches(serve, console):

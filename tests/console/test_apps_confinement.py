@@ -3,24 +3,8 @@
 import pytest
 from apps.views import ROOM, write_probe
 from harness.mock_server import MockServer, Reply
-from playwright.sync_api import expect
 
-from .test_apps import view_in
-
-HTML = """<p></p><script>
-const waiting = [];
-const ask = (method, params) => new Promise((resolve) =>
-  parent.postMessage({jsonrpc: "2.0", id: waiting.push(resolve) - 1, method, params}, "*"));
-addEventListener("message", ({data}) => {
-  if (data.method === "ui/notifications/tool-input") {
-    window.input = data.params.arguments;
-    document.querySelector("p").textContent = "ready";
-  } else if (!data.method) waiting[data.id](data);
-});
-const appInfo = {name: "probe", version: "1"};
-ask("ui/initialize", {appInfo, appCapabilities: {}, protocolVersion: "2026-01-26"}).then(() =>
-  parent.postMessage({jsonrpc: "2.0", method: "ui/notifications/initialized"}, "*"));
-</script>"""
+from .probe_view import HTML, ask, ask_user, ready_frame
 
 LOAD_EVERY_WAY = """(url) => Promise.allSettled([
   fetch(url, {mode: "no-cors"}),
@@ -41,21 +25,16 @@ def mock():
 def start(serve, console, tmp_path):
     """Opens the view on shared/own.txt, and returns the host, the page and the view's frame."""
 
-    def open_view(csp=None):
+    def open_view(csp=None, **options):
         (tmp_path / "shared").mkdir()
         for name in ["own", "other"]:
             (tmp_path / f"shared/{name}.txt").write_text(name)
-        host = serve(*ROOM, *write_probe(tmp_path / "probe", HTML, csp), "--files", tmp_path / "shared")
+        host = serve(*ROOM, *write_probe(tmp_path / "probe", HTML, csp, **options), "--files", tmp_path / "shared")
         page = console(host, "/apps/test.probe__peek/files")
         page.get_by_role("link", name="own.txt").click()
-        expect(view_in(page).locator("p")).to_have_text("ready")
-        return host, page, view_in(page).locator("p").element_handle().owner_frame()
+        return host, page, ready_frame(page)
 
     return open_view
-
-
-def ask(frame, method, **params):
-    return frame.evaluate("([method, params]) => ask(method, params)", [method, params])
 
 
 def test_it_reaches_neither_the_network_nor_the_console(start, mock):
@@ -81,6 +60,14 @@ def test_a_declared_domain_opens_only_what_it_was_declared_for(start, mock):
     assert len(mock.requests) == 1
 
 
+def test_a_declared_wildcard_and_a_declared_socket_are_open(start, mock):
+    site = f"apps.localhost:{mock.port}"
+    _, _, frame = start({"connectDomains": [f"http://*.{site}", f"ws://{site}"]})
+    assert frame.evaluate("(url) => fetch(url).then((reply) => reply.text())", f"http://a.b.{site}/data") == "data"
+    frame.evaluate("(url) => new Promise((done) => new WebSocket(url).onclose = () => done())", f"ws://{site}/socket")
+    assert [request.path for request in mock.requests] == ["/data", "/socket"]
+
+
 def test_it_reaches_no_other_plugin_and_no_other_file(start, tmp_path):
     _, _, frame = start()
     own, other = frame.evaluate("input.file.resourceUri"), tmp_path / "shared/other.txt"
@@ -99,7 +86,38 @@ def test_it_reaches_no_other_plugin_and_no_other_file(start, tmp_path):
 def test_a_link_needs_the_users_consent(start, mock):
     _, page, frame = start()
     assert ask(frame, "ui/open-link", url="javascript:void 0")["result"]["isError"]
-    frame.evaluate("(url) => { window.asked = ask('ui/open-link', {url}) }", f"{mock.url}/data")
-    expect(page.get_by_role("dialog")).to_contain_text(f"{mock.url}/data")
-    page.get_by_role("button", name="Cancel").click()
-    assert frame.evaluate("asked")["result"]["isError"] and mock.requests == []
+    url = f"{mock.url}/data"
+    assert ask_user(frame, "ui/open-link", url, "Cancel", url=url)["isError"] and mock.requests == []
+    with page.context.expect_page() as opened:
+        assert not ask_user(frame, "ui/open-link", url, "Open", url=url)["isError"]
+    opened.value.wait_for_url(url)
+    assert opened.value.evaluate("opener") is None
+
+
+def test_a_download_needs_consent_and_takes_only_what_the_view_could_read(start, mock):
+    _, page, frame = start()
+    saved = []
+    page.on("download", lambda download: saved.append(download.suggested_filename))
+    table = [{"type": "resource", "resource": {"uri": "file:///../报表%E2%80%AE.csv", "blob": "AP8K"}}]
+    own = [{"type": "resource_link", "name": "own", "uri": "ui://probe"}]
+    assert ask_user(frame, "ui/download-file", "报表_.csv", "Cancel", contents=table)["isError"]
+    for contents, name, content in [(table, "报表_.csv", b"\0\xff\n"), (own, "probe", HTML.encode())]:
+        with page.expect_download() as download:
+            assert not ask_user(frame, "ui/download-file", name, "Download", contents=contents)["isError"]
+        assert download.value.path().read_bytes() == content
+    for refused in [[], table * 9, [{**own[0], "uri": f"{mock.url}/data"}], [{**own[0], "uri": "ui://room/dashboard"}]]:
+        assert "error" in ask(frame, "ui/download-file", contents=refused)
+    assert saved == ["报表_.csv", "probe"] and mock.requests == []
+
+
+@pytest.mark.parametrize("asked", [[], ["camera", "microphone", "geolocation", "clipboardWrite"]])
+def test_it_is_told_of_exactly_what_it_gets(start, asked):
+    _, _, frame = start(permissions={name: {} for name in asked})
+    offered = frame.evaluate("offered")
+    assert set(offered) == {"serverTools", "serverResources", "openLinks", "downloadFile", "sandbox", "experimental"}
+    assert list(offered["sandbox"]["permissions"]) == asked[3:]
+    features = ["camera", "microphone", "geolocation", "clipboard-write"]
+    allowed = frame.evaluate("(all) => all.filter((name) => document.featurePolicy.allowsFeature(name))", features)
+    assert allowed == (features[3:] if asked else [])
+    for method in ["ui/message", "ui/update-model-context"]:
+        assert ask(frame, method, role="user", content=[])["error"]["code"] == -32601

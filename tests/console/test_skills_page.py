@@ -27,3 +27,14 @@ def test_the_preview_follows_the_surface_and_the_scope(serve, plugins, compiled_
     expect(prompt).to_contain_text("Completing formulas")
     expect(tools).to_contain_text("The model has no tools here.")
     expect(page.get_by_role("combobox", name="Field type")).to_have_value("formula")
+
+
+def test_a_skill_beyond_the_first_page_of_the_list_is_named(serve, plugins, compiled_data, console):
+    for pack in range(11):
+        write_pack(plugins, f"acme.many{pack}", *(skill(f"s{n}", scope={"nodeType": "other"}) for n in range(100)))
+    write_pack(plugins, "zeta.pack", skill("last", name="The very last"))
+    page = console(serve("--plugins", plugins, data=compiled_data), "/skills")
+    expect(page.get_by_role("region", name="Skills shown here")).to_contain_text("The very last")
+    others = page.get_by_role("region", name="Other skills")
+    others.get_by_role("button", name="Show more").click()
+    expect(others.get_by_role("article")).to_have_count(108)

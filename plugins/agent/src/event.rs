@@ -11,12 +11,35 @@ use crate::{
 #[derive(Serialize)]
 #[serde(tag = "type", rename_all = "snake_case", rename_all_fields = "camelCase")]
 pub enum Event<'a> {
-    Start { conversation_id: &'a str, resumed: bool },
-    TextDelta { text: &'a str },
-    SkillActivated { skill: &'a str, name: &'a str },
-    ToolCall { call_id: &'a str, tool: &'a str, arguments: &'a Value },
-    ApprovalRequired { call_id: &'a str, approval_id: &'a str, tool: &'a str, arguments: &'a Value },
-    ToolResult { call_id: &'a str, is_error: bool, text: &'a str },
+    Start {
+        conversation_id: &'a str,
+        resumed: bool,
+    },
+    TextDelta {
+        text: &'a str,
+    },
+    SkillActivated {
+        skill: &'a str,
+        name: &'a str,
+    },
+    ToolCall {
+        call_id: &'a str,
+        tool: &'a str,
+        arguments: &'a Value,
+    },
+    ApprovalRequired {
+        call_id: &'a str,
+        approval_id: &'a str,
+        tool: &'a str,
+        arguments: &'a Value,
+    },
+    ToolResult {
+        call_id: &'a str,
+        is_error: bool,
+        text: &'a str,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        view: Option<Value>,
+    },
     Done(&'a Ending),
     Error(&'a Failure),
 }

@@ -1,8 +1,12 @@
 //! What was said, in no provider's format. Any value of these types can be sent to any provider, so a turn that
 //! was cut off at any point can be resumed.
 
+use std::hash::{Hash, Hasher};
+
 use mortise_sdk::{Value, json, system};
 use serde::{Deserialize, Serialize};
+
+use crate::view::View;
 
 /// What precedes the messages.
 #[derive(Clone, Default, Hash, Serialize)]
@@ -66,7 +70,7 @@ pub struct Call {
     pub result: Option<CallResult>,
 }
 
-#[derive(Clone, Debug, Default, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct CallResult {
     pub text: String,
@@ -77,6 +81,15 @@ pub struct CallResult {
     /// Whether `text` is the instructions of the one skill, which is active as long as they are in the context.
     #[serde(default)]
     pub activates: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub view: Option<View>,
+}
+
+/// Of what the model reads, so that dropping a view does not void its reasoning.
+impl Hash for CallResult {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (&self.text, self.is_error).hash(state);
+    }
 }
 
 /// 64 random bits as hexadecimal.
@@ -100,7 +113,7 @@ impl Turn {
         self.results_mut().for_each(|result| result.replace(""));
     }
 
-    pub fn results_mut(&mut self) -> impl Iterator<Item = &mut CallResult> {
+    pub fn results_mut(&mut self) -> impl DoubleEndedIterator<Item = &mut CallResult> {
         self.steps.iter_mut().flat_map(|step| &mut step.calls).filter_map(|call| call.result.as_mut())
     }
 }
@@ -145,7 +158,11 @@ impl CallResult {
     }
 
     pub fn replace(&mut self, text: &str) {
-        *self = Self { is_error: self.is_error, ..Self::success(text) };
+        *self = Self { is_error: self.is_error, view: self.view.take(), ..Self::success(text) };
+    }
+
+    pub fn view_for_client(&self) -> Option<Value> {
+        self.view.as_ref().map(View::for_client)
     }
 
     /// The key of the skill that this result activates.

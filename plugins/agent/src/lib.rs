@@ -17,6 +17,7 @@ mod settings;
 mod skills;
 mod toolbox;
 mod usage;
+mod view;
 mod window;
 
 mortise_sdk::export!(; handler = routes::route);

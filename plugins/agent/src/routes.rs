@@ -12,6 +12,7 @@ use crate::{
     conversation::{self, Store},
     event::Audience,
     failure::{Code, Failure},
+    history::CallResult,
     micro::{self, Micro},
     settings::Settings,
     skills::Skills,
@@ -102,7 +103,13 @@ fn transcript(id: &str) -> Result<Value, Failure> {
         for step in &turn.steps {
             let calls = step.calls.iter().map(|call| {
                 let (result, is_error) = call.outcome();
-                json!({ "tool": call.name, "arguments": call.replayed_arguments(), "result": result, "isError": is_error })
+                let arguments = call.replayed_arguments();
+                let mut shown =
+                    json!({ "tool": call.name, "arguments": arguments, "result": result, "isError": is_error });
+                if let Some(view) = call.result.as_ref().and_then(CallResult::view_for_client) {
+                    shown["view"] = view;
+                }
+                shown
             });
             messages.push(json!({ "role": "assistant", "text": step.text, "calls": calls.collect::<Value>() }));
         }

@@ -13,7 +13,7 @@ use crate::{
     settings::{Endpoint, Settings},
     toolbox::Toolbox,
     usage::Account,
-    window,
+    view, window,
 };
 
 /// The host stops this guest the moment that its client leaves, so text is stored while it streams.
@@ -76,6 +76,7 @@ impl<'a> Run<'a> {
             let results = toolbox.run(&calls, self.conversation.active_skills(), self.audience)?;
             let step = self.conversation.current().steps.last_mut().expect("it was just added");
             step.calls.iter_mut().zip(results).for_each(|(call, result)| call.result = Some(result));
+            view::keep_newest(&mut self.conversation.turns);
             self.save()?;
         }
     }

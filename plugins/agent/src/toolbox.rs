@@ -15,6 +15,7 @@ use crate::{
     prompt::{ACTIVATE_SKILL, CALL_TOOL, READ_SKILL_DOC, SEARCH},
     settings::Settings,
     skills::{Loaded, Skills},
+    view::View,
 };
 
 const CALLS_PER_STEP: usize = 32;
@@ -53,7 +54,7 @@ struct Dispatch {
 
 enum Plan {
     Answered(CallResult),
-    Nested(tools::Call),
+    Nested { request: tools::Call, has_view: bool },
 }
 
 impl Toolbox {
@@ -73,7 +74,7 @@ impl Toolbox {
         mut active: BTreeSet<String>,
         audience: &mut Audience,
     ) -> Result<Vec<CallResult>, Failure> {
-        let (mut answered, mut nested) = (Vec::new(), Vec::new());
+        let (mut answered, mut nested, mut viewed) = (Vec::new(), Vec::new(), Vec::new());
         for (position, call) in calls.iter().enumerate() {
             let plan = match position {
                 ..CALLS_PER_STEP => self.plan(call, &active),
@@ -96,23 +97,30 @@ impl Toolbox {
                     }
                     answered.push(Some(result));
                 }
-                Plan::Nested(request) => {
+                Plan::Nested { request, has_view } => {
                     let (tool, arguments) = (&*request.name, &request.arguments);
                     audience.tell(Event::ToolCall { call_id, tool, arguments })?;
                     if let Some(approval_id) = &request.approval {
                         audience.tell(Event::ApprovalRequired { call_id, approval_id, tool, arguments })?;
                     }
+                    viewed.push(has_view.then(|| request.name.clone()));
                     nested.push(request);
                     answered.push(None);
                 }
             }
         }
 
-        let mut outcomes = tools::call_all(&nested)?.into_iter().map(|outcome| self.result_of(outcome));
+        let mut outcomes =
+            tools::call_all(&nested)?.into_iter().zip(viewed).map(|(outcome, viewed)| self.result_of(outcome, viewed));
         let results: Vec<_> = answered.into_iter().filter_map(|result| result.or_else(|| outcomes.next())).collect();
         for (call, result) in calls.iter().zip(&results) {
             let text = &result.text[..result.text.floor_char_boundary(PREVIEW_BYTES)];
-            audience.tell(Event::ToolResult { call_id: &call.id, is_error: result.is_error, text })?;
+            audience.tell(Event::ToolResult {
+                call_id: &call.id,
+                is_error: result.is_error,
+                text,
+                view: result.view_for_client(),
+            })?;
         }
         Ok(results)
     }
@@ -173,7 +181,7 @@ impl Toolbox {
     fn nested(&self, name: &str, arguments: Value, active: &BTreeSet<String>) -> Result<Plan> {
         let tool = self.usable_tool(name, active)?;
         let approval = (!tool.readonly).then(|| tools::request_approval(&tool.name, &arguments)).transpose()?;
-        Ok(Plan::Nested(tools::Call { name: tool.name, arguments, approval }))
+        Ok(Plan::Nested { request: tools::Call { name: tool.name, arguments, approval }, has_view: tool.has_view })
     }
 
     fn usable_tool(&self, name: &str, active: &BTreeSet<String>) -> Result<tools::Tool> {
@@ -205,14 +213,20 @@ impl Toolbox {
         Err(unknown())
     }
 
-    fn result_of(&self, outcome: tools::Outcome) -> CallResult {
+    /// `viewed` names the tool if it has a view.
+    fn result_of(&self, outcome: tools::Outcome, viewed: Option<String>) -> CallResult {
+        let view = viewed.filter(|_| !outcome.is_error).map(|tool| View::new(&tool, &outcome));
         let mut text = outcome.text();
         if text.trim().is_empty() {
             text = outcome.structured_content.as_ref().map_or("(no text)".into(), Value::to_string);
         }
         let unshown = outcome.content.iter().filter(|block| !block["text"].is_string());
         text.extend(unshown.map(|block| format!("\n[Content of the type {} cannot be shown.]", block["type"])));
-        CallResult { is_error: outcome.is_error, ..CallResult::success(excerpt::truncated(text, self.result_bytes)) }
+        CallResult {
+            is_error: outcome.is_error,
+            view,
+            ..CallResult::success(excerpt::truncated(text, self.result_bytes))
+        }
     }
 }
 

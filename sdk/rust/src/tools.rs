@@ -3,7 +3,7 @@
 //! Each runs with its own plugin's rights. A readonly call reaches only readonly tools, and a write tool runs only
 //! once the user has approved that very call.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::{Result, host};
@@ -24,6 +24,9 @@ pub struct Tool {
     pub input_schema: Value,
     /// Whether it changes nothing, and so needs no approval.
     pub readonly: bool,
+    /// Whether it is bound to an app's view, which a client can show with its result.
+    #[serde(default)]
+    pub has_view: bool,
 }
 
 /// One call to make.
@@ -38,15 +41,19 @@ pub struct Call {
 }
 
 /// An MCP tool result. Refusals and failures are results too.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Outcome {
     /// MCP content blocks.
     pub content: Vec<Value>,
     /// The tool's JSON value.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub structured_content: Option<Value>,
     /// Whether `content` says what went wrong.
     pub is_error: bool,
+    /// What the tool tells a client or a view, and not a model.
+    #[serde(rename = "_meta", skip_serializing_if = "Option::is_none")]
+    pub meta: Option<Value>,
 }
 
 impl Outcome {

@@ -9,6 +9,8 @@ export class ApiError extends Error {
   constructor(
     readonly status: number,
     message: string,
+    /** The agent names the kind of its errors. */
+    readonly code?: string,
   ) {
     super(message);
   }
@@ -26,8 +28,8 @@ export async function hostFetch(input: RequestInfo | URL, init?: RequestInit): P
   // Plugins cannot set this header, so their own refusals sign nobody out.
   const lapsed = response.status === 401 && response.headers.has("WWW-Authenticate");
   if (lapsed && token === session.get()?.token && !request.url.endsWith("/auth/session")) session.set(null);
-  const body = (await response.json().catch(() => null)) as Partial<Schema["Error"]> | null;
-  throw new ApiError(response.status, body?.error?.message ?? `HTTP ${response.status}`);
+  const body = (await response.json().catch(() => null)) as { error?: { message?: string; code?: string } } | null;
+  throw new ApiError(response.status, body?.error?.message ?? `HTTP ${response.status}`, body?.error?.code);
 }
 
 export const api = createClient<paths>({ fetch: hostFetch });

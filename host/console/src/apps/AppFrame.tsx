@@ -1,24 +1,25 @@
 import { ActionIcon, Group, Text, useComputedColorScheme } from "@mantine/core";
 import type { AppBridge, McpUiHostContext } from "@modelcontextprotocol/ext-apps/app-bridge";
 import { Maximize2, Minimize2 } from "lucide-react";
-import { useEffect, useEffectEvent, useLayoutEffect, useMemo, useRef, useState } from "react";
+import { use, useEffect, useEffectEvent, useId, useLayoutEffect, useMemo, useRef, useState } from "react";
 import type { Schema } from "../api/client";
 import { Problem } from "../components/Problem";
 import { useLanguage } from "../i18n";
-import { connect, type Conversation, type Surroundings } from "./connection";
+import { connect, type Surroundings } from "./connection";
+import { useConsent } from "./Consent";
+import { CurrentConversation } from "./conversation";
 import "./frame.css";
-import { LinkDialog, type AskedLink } from "./LinkDialog";
 import { useMessages } from "./messages";
 
 const MAX_INLINE_HEIGHT = 720;
 const START_MS = 15_000;
 
-export interface AppFrameProps extends Conversation {
+export interface AppFrameProps {
   app: Schema["OpenedApp"];
   input: Record<string, unknown>;
   /** Left out while the call runs. */
   result?: Schema["ToolResult"];
-  /** Whether it has the page to itself, as an entrypoint does. */
+  /** Whether it has a page or a pane to itself, as an entrypoint does. */
   fillsPage?: boolean;
 }
 
@@ -40,7 +41,7 @@ function useHostContext(app: Schema["OpenedApp"], fullscreen: boolean, fillsPage
 }
 
 /** One view, for one call. It is loaded on demand, since the protocol's library is large. */
-export default function AppFrame({ app, input, result, fillsPage = false, ...conversation }: AppFrameProps) {
+export default function AppFrame({ app, input, result, fillsPage = false }: AppFrameProps) {
   const t = useMessages();
   const holder = useRef<HTMLDivElement>(null);
   // In a new object each time, since a view that reloads itself needs its input again.
@@ -48,11 +49,16 @@ export default function AppFrame({ app, input, result, fillsPage = false, ...con
   const [overdue, setOverdue] = useState(false);
   const [height, setHeight] = useState(240);
   const [expanded, setExpanded] = useState(false);
-  const [link, setLink] = useState<AskedLink>();
+  const [ask, consentDialog] = useConsent(app.plugin);
+  const [id, conversation] = [useId(), use(CurrentConversation)];
   const context = useHostContext(app, fillsPage || expanded, fillsPage);
 
   const surroundings = useEffectEvent((): Surroundings => ({
-    ...conversation,
+    ask,
+    conversation: conversation && {
+      ...conversation,
+      inform: (given) => conversation.inform(id, given && { app: app.title, plugin: app.plugin, ...given }),
+    },
     context,
     onReady: (bridge) => setStarted({ bridge }),
     onHeight: (wanted) => setHeight(Math.min(Math.ceil(wanted), MAX_INLINE_HEIGHT)),
@@ -60,14 +66,11 @@ export default function AppFrame({ app, input, result, fillsPage = false, ...con
       setExpanded(mode === "fullscreen");
       return fillsPage || mode === "fullscreen" ? "fullscreen" : "inline";
     },
-    // While one link is shown no other is taken, so a view cannot swap it under the pointer.
-    onLink: (url) =>
-      link
-        ? Promise.resolve(false)
-        : new Promise<boolean>((answer) => setLink({ url, answer })).finally(() => setLink(undefined)),
   }));
   // A layout effect ends while the frame is still in the document.
   useLayoutEffect(() => connect(holder.current as HTMLElement, app, () => surroundings()), [app]);
+  const withdrawContext = useEffectEvent(() => conversation?.inform(id, undefined));
+  useEffect(() => () => withdrawContext(), []);
   useEffect(() => {
     const timer = setTimeout(() => setOverdue(true), START_MS);
     return () => clearTimeout(timer);
@@ -109,7 +112,7 @@ export default function AppFrame({ app, input, result, fillsPage = false, ...con
       )}
       {overdue && !started && <Problem error={t.silent} />}
       <div ref={holder} className="app-frame-holder" style={place === "inline" ? { height } : undefined} />
-      {link && <LinkDialog plugin={app.plugin} link={link} />}
+      {consentDialog}
     </section>
   );
 }

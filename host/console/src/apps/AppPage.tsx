@@ -1,37 +1,14 @@
-import { Button, Stack } from "@mantine/core";
-import { useQuery } from "@tanstack/react-query";
+import { Button } from "@mantine/core";
 import { AppWindow, ArrowLeft } from "lucide-react";
-import { useId } from "react";
 import { Link, useParams } from "wouter";
-import { api, body, type Schema } from "../api/client";
 import { Empty } from "../components/Empty";
 import { Loaded } from "../components/Loaded";
 import { PageHeader } from "../components/PageHeader";
-import { Problem } from "../components/Problem";
 import { appPath, decode } from "./address";
+import { Entrypoint } from "./Entrypoint";
 import { FilePicker } from "./FilePicker";
 import { useMessages } from "./messages";
-import { useApps, useOpenedApp } from "./queries";
-import { AppFrame } from "./ToolApp";
-
-function Launched({ app }: { app: Schema["OpenedApp"] }) {
-  const call = useQuery({
-    queryKey: ["apps", "launched", useId()],
-    queryFn: () => body(api.POST("/api/v1/apps/launch", { body: app.view })),
-    staleTime: "static",
-    gcTime: 0,
-  });
-  return (
-    <Stack>
-      <Problem error={call.error} onRetry={() => void call.refetch()} />
-      <AppFrame app={app} input={app.entryArguments} result={call.data} fillsPage />
-    </Stack>
-  );
-}
-
-function Entrypoint({ tool, file }: { tool: string; file?: string }) {
-  return <Loaded query={useOpenedApp(tool, file)}>{(app) => app && <Launched app={app} />}</Loaded>;
-}
+import { useApps } from "./queries";
 
 export function AppPage() {
   const t = useMessages();

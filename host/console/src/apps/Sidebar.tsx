@@ -1,16 +1,22 @@
 import { NavLink, Text } from "@mantine/core";
-import { AppWindow, FileText } from "lucide-react";
+import { AppWindow, FileText, PanelRight } from "lucide-react";
 import { Link, useLocation } from "wouter";
-import { appPath } from "./address";
+import { appPath, threadPath } from "./address";
 import { useMessages } from "./messages";
 import { useApps } from "./queries";
+
+const KINDS = {
+  global: { Icon: AppWindow, path: (tool: string) => appPath(tool) },
+  thread: { Icon: PanelRight, path: threadPath },
+  file: { Icon: FileText, path: (tool: string) => appPath(tool, {}) },
+};
 
 export function Sidebar() {
   const t = useMessages();
   const [location] = useLocation();
   const links = (useApps().data ?? []).flatMap((app) => {
-    const kinds = new Set(app.entrypoints.map((entry) => entry.type === "file"));
-    return [...kinds].map((forFiles) => ({ ...app, forFiles, href: appPath(app.tool, forFiles ? {} : undefined) }));
+    const kinds = new Set(app.entrypoints.map((entry) => entry.type));
+    return [...kinds].map((kind) => ({ ...app, kind, Icon: KINDS[kind].Icon, href: KINDS[kind].path(app.tool) }));
   });
   if (links.length === 0) return null;
   return (
@@ -18,15 +24,16 @@ export function Sidebar() {
       <Text size="xs" fw={600} c="dimmed" px="sm" mt="md" mb={4}>
         {t.apps}
       </Text>
-      {links.map(({ href, title, plugin, forFiles }) => (
+      {links.map(({ href, title, plugin, kind, Icon }) => (
         <NavLink
           key={href}
           component={Link}
           href={href}
           label={title}
+          description={kind === "thread" && t.besideChat}
           title={t.from(plugin)}
           noWrap
-          leftSection={forFiles ? <FileText size={18} /> : <AppWindow size={18} />}
+          leftSection={<Icon size={18} />}
           aria-current={`${location}/`.startsWith(`${href}/`) ? "page" : undefined}
           mb={2}
         />

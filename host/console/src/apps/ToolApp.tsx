@@ -1,15 +1,12 @@
 import { lazy, Suspense } from "react";
 import { ApiError, type Schema } from "../api/client";
 import { Problem } from "../components/Problem";
-import type { Conversation } from "./connection";
 import { useOpenedApp } from "./queries";
 
 export const AppFrame = lazy(() => import("./AppFrame"));
 
-interface Props extends Conversation {
-  /** Given when `tool` is the plugin's own name for the tool. */
-  plugin?: string;
-  /** The tool's canonical name, wire name or stable id, unless `plugin` is given. */
+interface Props {
+  /** The tool's canonical name, wire name or stable id. */
   tool: string;
   arguments: Record<string, unknown>;
   /** Left out while the call runs. */
@@ -17,14 +14,14 @@ interface Props extends Conversation {
 }
 
 /** The view of one tool call, or nothing if the tool has none. Give each call a `key` of its own. */
-export function ToolApp({ plugin, tool, arguments: input, ...rest }: Props) {
-  const opened = useOpenedApp(plugin ? `${plugin}__${tool}` : tool);
+export function ToolApp({ tool, arguments: input, result }: Props) {
+  const opened = useOpenedApp(tool);
   // An old conversation may name a tool that is gone.
   if (opened.error instanceof ApiError && opened.error.status === 404) return null;
   return (
     <Suspense>
       <Problem error={opened.error} onRetry={() => void opened.refetch()} />
-      {opened.data && <AppFrame app={opened.data} input={input} {...rest} />}
+      {opened.data && <AppFrame app={opened.data} input={input} result={result} />}
     </Suspense>
   );
 }

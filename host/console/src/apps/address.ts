@@ -3,12 +3,23 @@ function encode(name: string): string {
   return encodeURIComponent(name).replaceAll("~", "%7E").replaceAll("%", "~");
 }
 
-export function decode(segment: string): string {
+export function decodeComponent(text: string): string {
   try {
-    return decodeURIComponent(segment.replaceAll("~", "%"));
+    return decodeURIComponent(text);
   } catch {
-    return segment;
+    return text;
   }
+}
+
+export function decode(segment: string): string {
+  return decodeComponent(segment.replaceAll("~", "%"));
+}
+
+export const NEW_CONVERSATION = "new";
+
+/** A new conversation with this tool's view beside it. */
+export function threadPath(tool: string): string {
+  return `/chat/${NEW_CONVERSATION}/${encode(tool)}`;
 }
 
 /** The page of a tool's app, of its files if `files` is given, or of one of those. */

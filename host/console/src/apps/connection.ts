@@ -4,41 +4,30 @@ import {
   PostMessageTransport,
   type McpUiHostCapabilities,
   type McpUiHostContext,
-  type McpUiMessageRequest,
-  type McpUiUpdateModelContextRequest,
 } from "@modelcontextprotocol/ext-apps/app-bridge";
 import type { Schema } from "../api/client";
-import { relayRequests } from "./requests";
+import { answerRequests, relayFor } from "./requests";
+import { answerWishes, type User } from "./wishes";
 
 const TEARDOWN_MS = 500;
 
-/** What a page with a conversation can offer a view. A view is told of only those that are given. */
-export interface Conversation {
-  /** The view proposes a message of the user's. */
-  onMessage?: (content: McpUiMessageRequest["params"]["content"]) => void;
-  /** Replaces what this view last gave for the model to know. */
-  onModelContext?: (context: McpUiUpdateModelContextRequest["params"]) => void;
-}
-
-export interface Surroundings extends Conversation {
+export interface Surroundings extends User {
   context: McpUiHostContext;
   onReady: (bridge: AppBridge) => void;
   onHeight: (height: number) => void;
   /** Returns the mode that is then in force. */
   onDisplayMode: (mode: string) => "inline" | "fullscreen";
-  /** Resolves to whether the user opened it. */
-  onLink: (url: URL) => Promise<boolean>;
 }
 
-function capabilities(app: Schema["OpenedApp"], clipboard: boolean, page: Conversation): McpUiHostCapabilities {
+function capabilities(app: Schema["OpenedApp"], clipboard: boolean, { conversation }: User): McpUiHostCapabilities {
   return {
     serverTools: {},
     serverResources: {},
     openLinks: {},
+    downloadFile: {},
     sandbox: { csp: app.csp, permissions: clipboard ? { clipboardWrite: {} } : {} },
     ...(app.view.file && { experimental: { "openai/resource": {} } }),
-    ...(page.onMessage && { message: { text: {} } }),
-    ...(page.onModelContext && { updateModelContext: { text: {}, structuredContent: {} } }),
+    ...(conversation && { message: { text: {} }, updateModelContext: { text: {}, structuredContent: {} } }),
   };
 }
 
@@ -59,24 +48,13 @@ export function connect(holder: HTMLElement, app: Schema["OpenedApp"], current: 
   const bridge = new AppBridge(null, { name: "Mortise", version: "0.1" }, capabilities(app, clipboard, current()), {
     hostContext: current().context,
   });
-  const unsubscribe = relayRequests(bridge, app);
+  const relay = relayFor(app.view);
+  const unsubscribe = answerRequests(bridge, relay, app);
+  answerWishes(bridge, relay, current);
   bridge.addEventListener("sandboxready", () => void bridge.sendSandboxResourceReady({ html: app.html }));
   bridge.addEventListener("initialized", () => current().onReady(bridge));
   bridge.addEventListener("sizechange", ({ height }) => height && current().onHeight(height));
   bridge.onrequestdisplaymode = ({ mode }) => Promise.resolve({ mode: current().onDisplayMode(mode) });
-  bridge.onopenlink = async (link) => {
-    const target = URL.parse(link.url);
-    const isWeb = target && ["http:", "https:"].includes(target.protocol);
-    return { isError: !(isWeb && (await current().onLink(target))) };
-  };
-  bridge.onmessage = ({ content }) => {
-    current().onMessage?.(content);
-    return Promise.resolve({ isError: !current().onMessage });
-  };
-  bridge.onupdatemodelcontext = (context) => {
-    current().onModelContext?.(context);
-    return Promise.resolve({});
-  };
   const proxy = frame.contentWindow as Window;
   void bridge.connect(new PostMessageTransport(proxy, proxy));
 

@@ -15,10 +15,24 @@ export const useMessages = defineMessages(
     expand: "Full screen",
     shrink: "Leave full screen",
     silent: "The app has not started. If Mortise runs behind a proxy or in a container, see its option --apps-origin.",
-    openLink: "Open this link?",
-    linkHint: (plugin: string) => `The app of ${plugin} wants to open:`,
-    open: "Open",
-    cancel: "Cancel",
+    besideChat: "Beside a chat",
+    consent: {
+      link: {
+        title: "Open this link?",
+        hint: (plugin: string) => `The app of ${plugin} wants to open:`,
+        agree: "Open",
+      },
+      message: {
+        title: "Send this message?",
+        hint: (plugin: string) => `The app of ${plugin} wants to say this to the agent in your name:`,
+        agree: "Send",
+      },
+      download: {
+        title: "Download from this app?",
+        hint: (plugin: string) => `The app of ${plugin} wants to save to your device:`,
+        agree: "Download",
+      },
+    },
   },
   {
     apps: "应用",
@@ -34,9 +48,19 @@ export const useMessages = defineMessages(
     expand: "全屏",
     shrink: "退出全屏",
     silent: "应用尚未启动。如果 Mortise 位于代理之后或容器之中，请查看 --apps-origin 选项。",
-    openLink: "打开此链接？",
-    linkHint: (plugin: string) => `${plugin} 的应用请求打开：`,
-    open: "打开",
-    cancel: "取消",
+    besideChat: "在对话旁打开",
+    consent: {
+      link: { title: "打开此链接？", hint: (plugin: string) => `${plugin} 的应用请求打开：`, agree: "打开" },
+      message: {
+        title: "发送此消息？",
+        hint: (plugin: string) => `${plugin} 的应用请求以你的名义向智能体发送：`,
+        agree: "发送",
+      },
+      download: {
+        title: "从此应用下载？",
+        hint: (plugin: string) => `${plugin} 的应用请求保存到你的设备：`,
+        agree: "下载",
+      },
+    },
   },
 );

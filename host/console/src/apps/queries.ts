@@ -1,20 +1,12 @@
 import { useQuery, type UseQueryResult } from "@tanstack/react-query";
 import { useId } from "react";
 import { api, body, type Schema } from "../api/client";
+import { allPages } from "../api/pages";
 
 export function useApps(): UseQueryResult<Schema["App"][]> {
   return useQuery({
     queryKey: ["apps"],
-    queryFn: async () => {
-      const apps: Schema["App"][] = [];
-      let cursor: string | undefined;
-      do {
-        const page = await body(api.GET("/api/v1/apps", { params: { query: { limit: 1000, cursor } } }));
-        apps.push(...page.items);
-        cursor = page.nextCursor ?? undefined;
-      } while (cursor);
-      return apps;
-    },
+    queryFn: () => allPages((query) => api.GET("/api/v1/apps", { params: { query } })),
   });
 }
 

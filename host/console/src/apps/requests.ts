@@ -22,18 +22,24 @@ async function watch(view: Schema["AppView"], changed: () => void): Promise<() =
   return () => clearInterval(timer);
 }
 
-/** Passes a view's requests to the host, which decides on each. The returned function ends its subscription. */
-export function relayRequests(bridge: AppBridge, { view, maxFileBytes }: Schema["OpenedApp"]): () => void {
+export type Relay = (method: string, params: unknown) => Promise<never>;
+
+/** Passes a view's requests to the host, which decides on each. */
+export function relayFor(view: Schema["AppView"]): Relay {
   let pending = 0;
-  async function relay(method: string, params: unknown): Promise<never> {
+  return async (method, params) => {
     if (pending >= PENDING_REQUESTS) throw new Error(`a view has at most ${PENDING_REQUESTS} requests pending`);
     const request = { method, params } as Schema["AppRequest"];
     pending += 1;
     // The host has checked the request, and its answer has the shape that the method calls for.
     const answer = body(api.POST("/api/v1/apps/relay", { body: { view, request } }));
     return (await answer.finally(() => (pending -= 1))) as never;
-  }
+  };
+}
 
+/** Answers what a view asks of its plugin and its file. The returned function ends its subscription. */
+export function answerRequests(bridge: AppBridge, relay: Relay, app: Schema["OpenedApp"]): () => void {
+  const { view, maxFileBytes } = app;
   let watching: Promise<() => void> | undefined;
   function unsubscribe() {
     watching?.then((stop) => stop()).catch(() => undefined);

@@ -2,8 +2,9 @@ import { Box, Button, Drawer, Text } from "@mantine/core";
 import { useDisclosure, useMediaQuery } from "@mantine/hooks";
 import { useQuery } from "@tanstack/react-query";
 import { Cpu, History as HistoryIcon, Plus } from "lucide-react";
-import { useMemo, useState, type ReactNode } from "react";
+import { useEffect, useMemo, useState, type ReactNode } from "react";
 import { Link, useLocation, useParams } from "wouter";
+import { decode, NEW_CONVERSATION } from "../apps";
 import { Empty } from "../components/Empty";
 import { Loaded, Loading } from "../components/Loaded";
 import { useWords } from "../components/messages";
@@ -11,6 +12,8 @@ import { PageHeader } from "../components/PageHeader";
 import { session } from "../session/session";
 import { readConversation, useAgent } from "./agent";
 import { AgentUnavailable } from "./AgentUnavailable";
+import { AppBeside, AppMenu } from "./AppBeside";
+import { openBeside, useThreadApps } from "./beside";
 import classes from "./chat.module.css";
 import { fromHistory } from "./entries";
 import { History } from "./History";
@@ -23,7 +26,14 @@ function newId(): string {
   return crypto.getRandomValues(new BigUint64Array(2)).join("-");
 }
 
-function Conversation({ id, stored, blocker }: { id: string; stored: boolean; blocker: ReactNode }) {
+interface Props {
+  id: string;
+  stored: boolean;
+  blocker: ReactNode;
+  beside: ReactNode;
+}
+
+function Conversation({ id, stored, blocker, beside }: Props) {
   const [, navigate] = useLocation();
   // A new conversation gets its address with its first message, and is not read back then.
   const [resumed] = useState(stored);
@@ -34,24 +44,45 @@ function Conversation({ id, stored, blocker }: { id: string; stored: boolean; bl
     staleTime: "static",
     gcTime: 0,
   });
-  if (resumed && !earlier.data) return <Loaded query={earlier}>{() => null}</Loaded>;
+  if (resumed && !earlier.data) {
+    return (
+      <Box className={classes.thread} p="md">
+        <Loaded query={earlier}>{() => null}</Loaded>
+      </Box>
+    );
+  }
   return (
     <Thread
       id={id}
       earlier={earlier.data ?? []}
       blocker={blocker}
+      beside={beside}
       onSend={() => navigate(`/chat/${id}`, { replace: true })}
     />
   );
 }
 
+/** The conversation that the address names. An address may also name an app to open beside it. */
+function useAddress(): { id: string; stored?: string } {
+  const [, navigate] = useLocation();
+  const { id: named, app } = useParams<{ id?: string; app?: string }>();
+  const stored = named === NEW_CONVERSATION ? undefined : named;
+  const id = useMemo(() => stored ?? newId(), [stored]);
+  useEffect(() => {
+    if (!app) return;
+    openBeside(id, decode(app));
+    navigate(stored ? `/chat/${stored}` : "/chat", { replace: true });
+  }, [app, id, stored, navigate]);
+  return { id, stored };
+}
+
 export function ChatPage() {
   const [t, words] = [useMessages(), useWords()];
   const administrator = session.useValue()?.administrator;
-  const { id: stored } = useParams<{ id?: string }>();
-  const id = useMemo(() => stored ?? newId(), [stored]);
+  const { id, stored } = useAddress();
+  const { apps, beside } = useThreadApps(id);
   const status = useAgent<{ configured: boolean; model?: string }>("status");
-  const wide = useMediaQuery("(min-width: 70em)", true, { getInitialValueInEffect: false });
+  const wide = useMediaQuery("(min-width: 70em)", true, { getInitialValueInEffect: false }) && !beside;
   const [historyOpen, history] = useDisclosure();
   const [choosing, modelDialog] = useDisclosure();
 
@@ -77,6 +108,7 @@ export function ChatPage() {
             {t.model}
           </Button>
         )}
+        <AppMenu conversation={id} apps={apps} />
         {!wide && (
           <Button variant="default" leftSection={<HistoryIcon size={16} />} px="sm" onClick={history.open}>
             {t.history}
@@ -89,9 +121,13 @@ export function ChatPage() {
         )}
       </PageHeader>
       <div className={classes.panes}>
-        <div className={classes.thread}>
-          <Conversation key={id} id={id} stored={stored !== undefined} blocker={blocker} />
-        </div>
+        <Conversation
+          key={id}
+          id={id}
+          stored={stored !== undefined}
+          blocker={blocker}
+          beside={beside && <AppBeside key={beside.tool} conversation={id} app={beside} />}
+        />
         {wide ? (
           <Box className={classes.history}>
             <Text size="sm" fw={600} p="xs" pt={0}>

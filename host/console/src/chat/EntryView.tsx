@@ -1,8 +1,8 @@
 import { Group, Text } from "@mantine/core";
 import { Sparkles } from "lucide-react";
 import { lazy, memo, Suspense } from "react";
+import { ToolApp } from "../apps";
 import { Problem } from "../components/Problem";
-import { CallApp } from "./CallApp";
 import classes from "./chat.module.css";
 import type { Entry } from "./entries";
 import { useMessages } from "./messages";
@@ -41,7 +41,7 @@ export const EntryView = memo(function EntryView({ entry, onRetry }: { entry: En
       return (
         <>
           <ToolCall call={entry} />
-          <CallApp call={entry} />
+          {entry.view && <ToolApp {...entry.view} arguments={entry.arguments as Record<string, unknown>} />}
         </>
       );
     case "ending":

@@ -1,8 +1,10 @@
 import { Button, Group, Loader, Stack } from "@mantine/core";
 import { MessagesSquare } from "lucide-react";
 import { useEffect, useRef, type ReactNode } from "react";
+import { CurrentConversation } from "../apps";
 import { Empty } from "../components/Empty";
 import { useAgent } from "./agent";
+import { AppContexts } from "./AppContexts";
 import classes from "./chat.module.css";
 import { Composer } from "./Composer";
 import type { Entry } from "./entries";
@@ -62,12 +64,14 @@ interface Props {
   earlier: Entry[];
   /** Takes the place of the composer while there is no model. */
   blocker?: ReactNode;
+  /** An app that belongs to this conversation. */
+  beside?: ReactNode;
   onSend: () => void;
 }
 
-export function Thread({ id, earlier, blocker, onSend }: Props) {
+export function Thread({ id, earlier, blocker, beside, onSend }: Props) {
   const t = useMessages();
-  const { entries, running, send, stop } = useTurns(id, earlier);
+  const { entries, running, contexts, inform, send, stop } = useTurns(id, earlier);
   const { viewport, following } = useFollowing();
   const say = (message: string) => {
     following.current = true;
@@ -78,24 +82,28 @@ export function Thread({ id, earlier, blocker, onSend }: Props) {
   const retry = asked?.kind === "user" && entries.at(-1)?.kind === "error" ? () => say(asked.text) : undefined;
   const waitsForUser = entries.some((entry) => entry.kind === "call" && entry.state === "running" && entry.approvalId);
   return (
-    <>
-      <div ref={viewport} className={classes.viewport}>
-        <Stack className={classes.column} gap="sm">
-          {entries.length === 0 && !blocker && <Welcome onPick={say} />}
-          <Stack role="log" aria-label={t.conversation} gap="sm">
-            {entries.map((entry, index) => (
-              <EntryView key={index} entry={entry} onRetry={index === entries.length - 1 ? retry : undefined} />
-            ))}
+    <CurrentConversation value={{ busy: running || Boolean(blocker), say, inform }}>
+      <div className={classes.thread}>
+        <div ref={viewport} className={classes.viewport}>
+          <Stack className={classes.column} gap="sm">
+            {entries.length === 0 && !blocker && <Welcome onPick={say} />}
+            <Stack role="log" aria-label={t.conversation} gap="sm">
+              {entries.map((entry, index) => (
+                <EntryView key={index} entry={entry} onRetry={index === entries.length - 1 ? retry : undefined} />
+              ))}
+            </Stack>
+            {running && !waitsForUser && <Loader type="dots" size="sm" role="status" aria-label={t.working} />}
+            {blocker}
           </Stack>
-          {running && !waitsForUser && <Loader type="dots" size="sm" role="status" aria-label={t.working} />}
-          {blocker}
-        </Stack>
-      </div>
-      {!blocker && (
-        <div className={classes.column}>
-          <Composer running={running} onSend={say} onStop={stop} />
         </div>
-      )}
-    </>
+        {!blocker && (
+          <div className={classes.column}>
+            <AppContexts contexts={contexts} onRemove={inform} />
+            <Composer running={running} onSend={say} onStop={stop} />
+          </div>
+        )}
+      </div>
+      {beside}
+    </CurrentConversation>
   );
 }

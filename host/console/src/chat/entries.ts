@@ -1,4 +1,5 @@
-import type { AgentEvent, StoredMessage } from "./agent";
+import { ApiError } from "../api/client";
+import type { AgentEvent, CallView, StoredMessage } from "./agent";
 
 export interface Call {
   kind: "call";
@@ -10,6 +11,7 @@ export interface Call {
   result?: string;
   /** Whether `result` may be only the start, as the stream gave it. */
   cut?: boolean;
+  view?: CallView;
 }
 
 /** The stream cuts a result at 2,000 bytes, less a character that would be split. */
@@ -64,27 +66,34 @@ export function withEvent(entries: Entry[], event: AgentEvent): Entry[] {
         state: event.isError ? "failed" : "succeeded",
         result: event.text,
         cut: mayBeCut(event.text),
+        view: event.view,
       });
     case "done":
       return event.stopReason === "end_turn"
         ? ended(entries)
         : ended(entries, { kind: "ending", reason: event.stopReason });
     case "error":
-      return ended(entries, { kind: "error", error: event.message });
+      return ended(entries, { kind: "error", error: new ApiError(500, event.message, event.code) });
     default:
       return entries;
   }
 }
 
 /** The history has the model's own calls, so those that only carry another are unwrapped here. */
-function storedCall({ tool, arguments: input, result, isError }: NonNullable<StoredMessage["calls"]>[number]): Entry {
+function storedCall({
+  tool,
+  arguments: input,
+  result,
+  isError,
+  view,
+}: NonNullable<StoredMessage["calls"]>[number]): Entry {
   const { skill, name, arguments: inner } = (input ?? {}) as Record<string, unknown>;
   if (tool === "activate_skill" && !isError && typeof skill === "string") return { kind: "skill", name: skill };
   const called =
     tool === "call_tool" && typeof name === "string"
       ? { tool: name, arguments: inner ?? {} }
       : { tool, arguments: input };
-  return { kind: "call", ...called, result, state: isError ? "failed" : "succeeded" };
+  return { kind: "call", ...called, result, view, state: isError ? "failed" : "succeeded" };
 }
 
 export function fromHistory(messages: StoredMessage[]): Entry[] {

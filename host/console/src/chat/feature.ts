@@ -7,5 +7,5 @@ const link = { href: "/chat", icon: MessagesSquare, useLabel: () => useMessages(
 
 export default {
   order: 5,
-  pages: [{ path: "/chat/:id?", Component: ChatPage, link, forUsers: true }],
+  pages: [{ path: "/chat/:id?/:app?", Component: ChatPage, link, forUsers: true }],
 } satisfies Feature;

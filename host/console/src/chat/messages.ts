@@ -4,6 +4,11 @@ export const useMessages = defineMessages(
   {
     chat: "Chat",
     newChat: "New chat",
+    openApp: "Open an app",
+    closeApp: "Close the app",
+    contextFrom: (app: string) => `Context from ${app}`,
+    contextHint: "The model reads this with your next message.",
+    removeContext: (app: string) => `Leave out what ${app} added`,
     conversation: "Conversation",
     you: "You",
     agent: "Agent",
@@ -55,6 +60,11 @@ export const useMessages = defineMessages(
   {
     chat: "对话",
     newChat: "新对话",
+    openApp: "打开应用",
+    closeApp: "关闭应用",
+    contextFrom: (app: string) => `来自“${app}”的上下文`,
+    contextHint: "这些内容会随你的下一条消息发送给模型。",
+    removeContext: (app: string) => `移除“${app}”添加的内容`,
     conversation: "对话内容",
     you: "你",
     agent: "智能体",

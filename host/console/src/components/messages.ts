@@ -22,8 +22,6 @@ export const useWords = defineMessages(
     enabled: "Enabled",
     disabled: "Disabled",
     required: "This is required.",
-    unreachable: "The server cannot be reached. Check that it is running.",
-    conflict: "Someone changed this after you opened it, so nothing was saved. Open it again to see their changes.",
   },
   {
     save: "保存",
@@ -45,7 +43,5 @@ export const useWords = defineMessages(
     enabled: "已启用",
     disabled: "已停用",
     required: "此项为必填项。",
-    unreachable: "无法连接服务，请确认服务正在运行。",
-    conflict: "此内容在你打开后已被他人修改，本次未保存。请重新打开以查看最新内容。",
   },
 );

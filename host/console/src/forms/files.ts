@@ -14,8 +14,9 @@ export async function readAsText(file: File): Promise<string> {
   return new TextDecoder(encoding).decode(bytes);
 }
 
-export function download(name: string, text: string): void {
-  const href = URL.createObjectURL(new Blob([text], { type: "application/json" }));
+export function download(name: string, content: BlobPart): void {
+  // Of a type that no browser would show as a page of this origin.
+  const href = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));
   Object.assign(document.createElement("a"), { href, download: name }).click();
   URL.revokeObjectURL(href);
 }

@@ -2,6 +2,7 @@ import { Button, Group, NativeSelect, Stack, TextInput } from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
 import { Search, SearchX } from "lucide-react";
 import { useState, type ReactNode } from "react";
+import type { Page } from "../api/pages";
 import type { Schema } from "../api/client";
 import { Empty } from "../components/Empty";
 import { Loaded } from "../components/Loaded";
@@ -9,7 +10,7 @@ import { useWords } from "../components/messages";
 import classes from "./cards.module.css";
 import { useMessages } from "./messages";
 import { Pager } from "./Pager";
-import { usePaged, type Page } from "./usePaged";
+import { usePaged } from "./usePaged";
 
 /** It divides into full rows of one to four cards. */
 const PAGE_SIZE = 24;

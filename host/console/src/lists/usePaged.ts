@@ -1,12 +1,7 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { body } from "../api/client";
-
-export interface Page<T> {
-  items: T[];
-  total: number;
-  nextCursor?: string | null;
-}
+import type { PageReader } from "../api/pages";
 
 export type Paged<T> = ReturnType<typeof usePaged<T>>;
 
@@ -14,11 +9,7 @@ export type Paged<T> = ReturnType<typeof usePaged<T>>;
 export const REFRESH_MS = 5_000;
 
 /** One page of a list at a time. A change of `key`, which holds the filters, goes back to the first. */
-export function usePaged<T>(
-  key: unknown[],
-  limit: number,
-  read: (paging: { limit: number; cursor?: string }) => Promise<{ data?: Page<T> }>,
-) {
+export function usePaged<T>(key: unknown[], limit: number, read: PageReader<T>) {
   const list = JSON.stringify(key);
   const [trail, setTrail] = useState({ list, cursors: [] as string[] });
   const { cursors } = trail;

@@ -2,7 +2,7 @@ import { Alert, Button, Center, Code, Group, Paper, PasswordInput, Stack, Text, 
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { ApiError } from "../api/client";
-import { useErrorText } from "../components/Problem";
+import { Problem } from "../components/Problem";
 import logo from "../shell/logo.svg";
 import { Preferences } from "../shell/Preferences";
 import { signIn } from "./link";
@@ -10,7 +10,6 @@ import { useMessages } from "./messages";
 
 export function SignIn({ linkFailed }: { linkFailed: boolean }) {
   const t = useMessages();
-  const errorText = useErrorText();
   const [token, setToken] = useState("");
   const { mutate, error, isPending } = useMutation({ mutationFn: () => signIn({ token: token.trim() }) });
   const refused = error instanceof ApiError && error.status === 401;
@@ -42,8 +41,9 @@ export function SignIn({ linkFailed }: { linkFailed: boolean }) {
               autoFocus
               value={token}
               onChange={(event) => setToken(event.currentTarget.value)}
-              error={error && (refused ? t.badToken : errorText(error))}
+              error={refused && t.badToken}
             />
+            {!refused && <Problem error={error} />}
             <Button type="submit" loading={isPending}>
               {t.signIn}
             </Button>

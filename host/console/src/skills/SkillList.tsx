@@ -5,13 +5,15 @@ import { useMessages } from "./messages";
 import type { Skill } from "./place";
 
 const FIRST_SHOWN = 8;
+/** Thousands at once would freeze the page. */
+const MORE_SHOWN = 100;
 
 export function SkillList({ skills, action }: { skills: Skill[]; action: (skill: Skill) => ReactNode }) {
   const t = useMessages();
-  const [all, setAll] = useState(false);
+  const [count, setCount] = useState(FIRST_SHOWN);
   return (
     <Stack>
-      {skills.slice(0, all ? undefined : FIRST_SHOWN).map((skill, index) => (
+      {skills.slice(0, count).map((skill, index) => (
         <Box key={index} component="article" aria-label={skill.key}>
           <Group justify="space-between" wrap="nowrap" gap="xs">
             <Text size="sm" fw={600} truncate flex={1}>
@@ -45,9 +47,9 @@ export function SkillList({ skills, action }: { skills: Skill[]; action: (skill:
           </Group>
         </Box>
       ))}
-      {!all && skills.length > FIRST_SHOWN && (
-        <Button variant="default" onClick={() => setAll(true)}>
-          {t.showAll(skills.length)}
+      {skills.length > count && (
+        <Button variant="default" onClick={() => setCount(count + MORE_SHOWN)}>
+          {t.showMore(skills.length - count)}
         </Button>
       )}
     </Stack>

@@ -1,11 +1,10 @@
 import { useQuery } from "@tanstack/react-query";
-import { api, body } from "../api/client";
+import { api } from "../api/client";
+import { allPages } from "../api/pages";
 import { AGENT } from "../chat/agent";
 
 export const SURFACES = ["main-chat", "micro-panel", "automation-node"] as const;
 export const SCOPE_KEYS = ["fieldType", "nodeType", "nodeId"] as const;
-/** Names and descriptions are read for this many skills. The preview itself covers all. */
-const MAX_DESCRIBED = 500;
 
 export type Surface = (typeof SURFACES)[number];
 export type Scope = Partial<Record<(typeof SCOPE_KEYS)[number], string>>;
@@ -37,8 +36,10 @@ export function useDeclaredSkills() {
   return useQuery({
     queryKey: ["skills"],
     queryFn: async (): Promise<Skill[]> => {
-      const query = { point: `${AGENT}/skills`, limit: MAX_DESCRIBED };
-      const { items } = await body(api.GET("/api/v1/contributions", { params: { query } }));
+      const point = `${AGENT}/skills`;
+      const items = await allPages((paging) =>
+        api.GET("/api/v1/contributions", { params: { query: { point, ...paging } } }),
+      );
       return items.map(({ contributor, data }) => {
         const skill = data as Omit<Skill, "key"> & { id: string };
         return { ...skill, key: `${contributor}/${skill.id}` };

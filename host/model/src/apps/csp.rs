@@ -1,6 +1,6 @@
 //! The content security policy of a view: nothing is allowed but what its resource declares.
 
-use std::sync::LazyLock;
+use std::{collections::BTreeSet, sync::LazyLock};
 
 use regex::Regex;
 use serde_json::Value;
@@ -61,6 +61,16 @@ impl Csp {
              img-src data: blob: {resources}; media-src data: blob: {resources}; font-src data: {resources}; \
              connect-src {connect}; frame-src {frames}; base-uri {bases}; object-src 'none'; form-action 'none'"
         )
+    }
+
+    /// The value of a `Connection-Allowlist` header, which stops what CSP does not: WebRTC, and hints such as
+    /// `preconnect`. It names only hosts, since the CSP decides on schemes, ports, paths and redirects.
+    pub fn connection_allowlist(&self) -> String {
+        let [connect, resources, frames, _] = &self.lists;
+        let hosts =
+            [connect, resources, frames].into_iter().flatten().filter_map(|domain| domain.split([':', '/']).nth(3));
+        let patterns: BTreeSet<_> = hosts.map(|host| format!(r#""*://{host}:*""#)).collect();
+        format!("({});redirects=allow;webrtc=block", Vec::from_iter(patterns).join(" "))
     }
 
     /// Whether a script or a style sheet at this address would load.

@@ -72,6 +72,7 @@ fn describe(tool: &Tool) -> String {
         "description": tool.spec.declaration.description,
         "inputSchema": tool.spec.published_input,
         "readonly": tool.effect == Effect::Readonly,
+        "hasView": tool.spec.binding.resource_uri.is_some(),
     });
     described.to_string()
 }

@@ -3,7 +3,7 @@
 use axum::{
     Router,
     extract::{Request, State},
-    http::{HeaderMap, Uri, header, uri::Authority},
+    http::{HeaderMap, HeaderName, Uri, header, uri::Authority},
     middleware::{Next, from_fn_with_state},
     response::{IntoResponse, Response},
 };
@@ -75,17 +75,19 @@ pub(crate) fn divert(host: Router, site: Option<SandboxSite>) -> Router {
     host.layer(from_fn_with_state(origin, by_name))
 }
 
-/// The view's frame inherits this page's policy, and `frame-src` also keeps that frame from navigating away.
+/// The view's frame inherits this page's policies, and `frame-src` also keeps that frame from navigating away.
 fn page(uri: &Uri) -> Response {
     if uri.path() != "/" {
         return Problem::not_found("this origin serves only the frame of apps").into_response();
     }
     let declared = form_urlencoded::parse(uri.query().unwrap_or_default().as_bytes()).find(|(key, _)| key == "csp");
     let declared: Value = declared.and_then(|(_, json)| serde_json::from_str(&json).ok()).unwrap_or_default();
-    let policy = Csp::read(&declared).header();
+    let csp = Csp::read(&declared);
+    let (policy, allowlist) = (csp.header(), csp.connection_allowlist());
     let headers = [
         (header::CONTENT_TYPE, "text/html; charset=utf-8"),
         (header::CONTENT_SECURITY_POLICY, policy.as_str()),
+        (HeaderName::from_static("connection-allowlist"), allowlist.as_str()),
         (header::REFERRER_POLICY, "no-referrer"),
         (header::X_DNS_PREFETCH_CONTROL, "off"),
         (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
