@@ -7,9 +7,9 @@ ROOM, HTML = sys.argv[1:]
 URI = "ui://panel/main"
 MIME_TYPE = "text/html;profile=mcp-app"
 VIEW_META = {"ui": {"csp": {"connectDomains": [f"https://{ROOM}.example"]}}, "acme/skin": ROOM}
-FILE_ENTRY = {"openai/ui": {"entrypoints": [{"type": "file", "extensions": [".txt"]}]}}
+ENTRYPOINTS = {"openai/ui": {"entrypoints": [{"type": "thread"}, {"type": "file", "extensions": [".txt"]}]}}
 TOOLS = {
-    "panel": {"ui": {"resourceUri": URI}, "acme/skin": ROOM, **FILE_ENTRY},
+    "panel": {"ui": {"resourceUri": URI}, "acme/skin": ROOM, **ENTRYPOINTS},
     "old_panel": {"ui/resourceUri": URI},
     "toggle_lamp": {"ui": {"visibility": ["app"]}},
     f"only_{ROOM}": {"ui": {"visibility": ["app"]}},

@@ -42,7 +42,8 @@ def test_only_visible_files_inside_the_folder_open(view, tmp_path):
     assert found == {"paths": ["shared/a.txt", "shared/sub/笔记 B.TXT"], "complete": True}
     outside = tmp_path / "outside.txt"
     for name in ["shared/../outside.txt", f"shared/{outside}", "shared/link.txt", "shared/.hidden.txt", "shared/c.png"]:
-        assert view.host.http.post("/api/v1/apps/open", json={"tool": EDIT_FILE, "file": name}).status_code == 400
+        reply = view.host.http.post("/api/v1/apps/open", json={"tool": EDIT_FILE, "file": name})
+        assert reply.status_code == (400 if name.endswith(".png") else 404)
 
 
 def test_a_view_cannot_use_another_views_handle(view, shared):

@@ -11,7 +11,8 @@ addEventListener("message", ({data}) => {
   else if (data.method === "ui/notifications/tool-result") {
     window.result = data.params;
     document.querySelector("p").textContent = "ready";
-  } else if (!data.method) waiting[data.id](data);
+  } else if (data.method === "ui/resource-teardown") console.log("torn down");
+  else if (!data.method) waiting[data.id](data);
 });
 const appInfo = {name: "probe", version: "1"};
 ask("ui/initialize", {appInfo, appCapabilities: {}, protocolVersion: "2026-01-26"}).then(({result}) => {

@@ -11,13 +11,13 @@ from harness.plugins import value
 from playwright.sync_api import expect
 
 from .probe_view import view_in
-from .test_chat import say
+from .test_chat import answers, say
 
 
 def test_the_dashboard_opens_from_the_sidebar_and_switches(serve, console):
     host = serve(*ROOM)
     page = console(host, color_scheme="dark")
-    page.get_by_role("group", name="Apps").get_by_role("link", name="Machine room").click()
+    page.get_by_role("group", name="Apps").get_by_role("link", name="Machine room", exact=True).click()
     view = view_in(page)
     expect(view.locator("#celsius")).to_have_text("22.0 °C")
     expect(view.locator("html")).to_have_css("color-scheme", "dark")
@@ -31,14 +31,21 @@ def test_the_dashboard_opens_from_the_sidebar_and_switches(serve, console):
 
 def test_a_call_in_the_chat_shows_its_view(start, model, console):
     model.script(Say(calls=[Call("example_room-dashboard__show_room")]))
-    page = console(start(*ROOM).host, "/chat")
+    page = console(start(*ROOM).host, "/chat", viewport={"width": 390, "height": 640})
     say(page, "Show the room")
     view = view_in(page)
+    expect(view.get_by_role("switch", name="Lights")).to_be_in_viewport()
+    expect(answers(page)).to_be_in_viewport()
     view.get_by_role("switch", name="Lights").click()
     expect(view.locator("#celsius")).to_have_text("21.5 °C")
     page.get_by_role("button", name="Full screen").click()
     expect(page.locator(".app-frame")).to_have_css("position", "fixed")
     expect(view.locator("#celsius")).to_have_text("21.5 °C")
+    page.get_by_role("button", name="Leave full screen").click()
+    expect(page.get_by_role("button", name="Context from Machine room")).to_be_visible()
+    say(page, "How warm is it now?")
+    expect(answers(page)).to_have_count(2)
+    assert '"celsius":21.5' in model.seen[-1].user[-1]
 
 
 def test_the_editor_saves_and_lets_the_user_settle_a_conflict(serve, console, tmp_path):

@@ -30,6 +30,8 @@ def test_a_view_gets_the_data_that_the_model_does_not(serve, compiled_data, mode
     agent = Agent(serve_lamps(serve, tmp_path / "lamps", html=HTML, data=compiled_data)).configure(model)
     model.script(Say(calls=[Call("lab__panel")]), Say("Shown"))
     page = console(agent.host, "/chat")
+    # These declare their entrypoints under the key "openai/ui".
+    expect(page.get_by_role("link", name="Beside a chat")).to_have_count(2)
     say(page, "Show the lab")
     button(page, "Allow once").click()
     for _ in ("as it streams", "from the history"):
@@ -54,7 +56,8 @@ def test_a_thread_app_belongs_to_its_conversation(beside):
     page.get_by_role("navigation", name="History").get_by_role("link", name="First").click()
     page.reload()
     ready_frame(page)
-    button(page, "Close the app").click()
+    with page.expect_console_message(lambda message: message.text == "torn down"):
+        button(page, "Close the app").click()
     expect(page.locator(".app-frame")).to_have_count(0)
     button(page, "Open an app").click()
     page.get_by_role("menuitem", name="test.probe").click()

@@ -103,6 +103,8 @@ def test_a_packaged_tool_is_read_only_but_can_be_tried(serve, console):
     page.get_by_role("article").get_by_role("link").click()
     expect(page.get_by_role("region", name="Input parameters").get_by_role("cell").first).to_have_text("text")
     expect(page.get_by_role("textbox")).to_have_count(0)
+    button(page, "Input parameters").click()
+    expect(page.get_by_role("region", name="Input parameters")).to_be_hidden()
     button(page, "Trial run").click()
     result = page.get_by_role("region", name="Result")
     button(page, "Run").click()

@@ -1,7 +1,7 @@
-import { Button } from "@mantine/core";
 import { AppWindow, ArrowLeft } from "lucide-react";
-import { Link, useParams } from "wouter";
+import { useParams } from "wouter";
 import { Empty } from "../components/Empty";
+import { HeaderButton } from "../components/HeaderButton";
 import { Loaded } from "../components/Loaded";
 import { PageHeader } from "../components/PageHeader";
 import { appPath, decode } from "./address";
@@ -22,17 +22,8 @@ export function AppPage() {
         const extensions = app.entrypoints.flatMap((entry) => (entry.type === "file" ? entry.extensions : []));
         return (
           <div key={appPath(tool, { file })}>
-            <PageHeader title={app.title} description={file ?? t.from(app.plugin)}>
-              {file && (
-                <Button
-                  component={Link}
-                  href={appPath(tool, {})}
-                  variant="default"
-                  leftSection={<ArrowLeft size={16} />}
-                >
-                  {t.allFiles}
-                </Button>
-              )}
+            <PageHeader title={app.title} description={file ?? t.from(app.plugin)} compact>
+              {file && <HeaderButton href={appPath(tool, {})} icon={ArrowLeft} label={t.allFiles} />}
             </PageHeader>
             {params.kind === "files" && !file ? (
               <FilePicker tool={tool} extensions={extensions} />

@@ -1,4 +1,4 @@
-import { Card, NavLink, Stack, Text, TextInput } from "@mantine/core";
+import { Card, Code, NavLink, Stack, Text, TextInput } from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { FileText, FolderOpen, Search } from "lucide-react";
@@ -44,7 +44,9 @@ export function FilePicker({ tool, extensions }: { tool: string; extensions: str
             ))}
             {paths.length === 0 && query && <Empty icon={Search} title={t.noMatch} />}
             {paths.length === 0 && !query && (
-              <Empty icon={FolderOpen} title={t.noFiles} hint={t.noFilesHint(extensions.join(", "))} />
+              <Empty icon={FolderOpen} title={t.noFiles} hint={t.noFilesHint(extensions.join(", "))}>
+                <Code>mortise serve --files DIR</Code>
+              </Empty>
             )}
             {!complete && (
               <Text size="sm" c="dimmed" p="sm">

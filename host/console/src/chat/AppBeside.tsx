@@ -1,7 +1,8 @@
-import { Button, CloseButton, Group, Menu, Text } from "@mantine/core";
+import { CloseButton, Group, Menu, Text } from "@mantine/core";
 import { PanelRight } from "lucide-react";
 import type { Schema } from "../api/client";
 import { Entrypoint } from "../apps";
+import { HeaderButton } from "../components/HeaderButton";
 import { openBeside } from "./beside";
 import classes from "./chat.module.css";
 import { useMessages } from "./messages";
@@ -12,9 +13,7 @@ export function AppMenu({ conversation, apps }: { conversation: string; apps: Sc
   return (
     <Menu position="bottom-end">
       <Menu.Target>
-        <Button variant="default" leftSection={<PanelRight size={16} />} px="sm">
-          {t.openApp}
-        </Button>
+        <HeaderButton icon={PanelRight} label={t.openApp} />
       </Menu.Target>
       <Menu.Dropdown mah="60dvh" maw="90vw" style={{ overflowY: "auto" }}>
         {apps.map(({ tool, title, plugin }) => (

@@ -3,9 +3,10 @@ import { useDisclosure, useMediaQuery } from "@mantine/hooks";
 import { useQuery } from "@tanstack/react-query";
 import { Cpu, History as HistoryIcon, Plus } from "lucide-react";
 import { useEffect, useMemo, useState, type ReactNode } from "react";
-import { Link, useLocation, useParams } from "wouter";
+import { useLocation, useParams } from "wouter";
 import { decode, NEW_CONVERSATION } from "../apps";
 import { Empty } from "../components/Empty";
+import { HeaderButton } from "../components/HeaderButton";
 import { Loaded, Loading } from "../components/Loaded";
 import { useWords } from "../components/messages";
 import { PageHeader } from "../components/PageHeader";
@@ -102,23 +103,11 @@ export function ChatPage() {
   const list = <History current={id} onPick={history.close} />;
   return (
     <div className={classes.page}>
-      <PageHeader title={t.chat} description={status.data.model}>
-        {administrator && !blocker && (
-          <Button variant="default" leftSection={<Cpu size={16} />} px="sm" onClick={modelDialog.open}>
-            {t.model}
-          </Button>
-        )}
+      <PageHeader title={t.chat} description={status.data.model} compact>
+        {administrator && !blocker && <HeaderButton icon={Cpu} label={t.model} onClick={modelDialog.open} />}
         <AppMenu conversation={id} apps={apps} />
-        {!wide && (
-          <Button variant="default" leftSection={<HistoryIcon size={16} />} px="sm" onClick={history.open}>
-            {t.history}
-          </Button>
-        )}
-        {stored && (
-          <Button component={Link} href="/chat" leftSection={<Plus size={16} />} px="sm">
-            {t.newChat}
-          </Button>
-        )}
+        {!wide && <HeaderButton icon={HistoryIcon} label={t.history} onClick={history.open} />}
+        {stored && <HeaderButton icon={Plus} label={t.newChat} href="/chat" variant="filled" />}
       </PageHeader>
       <div className={classes.panes}>
         <Conversation

@@ -29,7 +29,8 @@ function useFollowing() {
       following.current = atEnd || (following.current && element.scrollTop >= previous);
       previous = element.scrollTop;
     };
-    observer.observe(element.firstElementChild as Element);
+    // The viewport shrinks when the composer grows.
+    for (const observed of [element, element.firstElementChild as Element]) observer.observe(observed);
     return () => observer.disconnect();
   }, [viewport, following]);
   return { viewport, following };

@@ -22,7 +22,7 @@ export function Problem({ error, onRetry }: { error: unknown; onRetry?: () => vo
   return (
     <Alert color="red" title={headline} icon={<CircleAlert size={18} />}>
       <Group justify="space-between" align="flex-start">
-        <Text size="sm" flex={1} style={{ whiteSpace: "pre-wrap", overflowWrap: "anywhere" }}>
+        <Text size="sm" flex="1 1 200px" style={{ whiteSpace: "pre-wrap", overflowWrap: "anywhere" }}>
           {detail}
         </Text>
         {onRetry && (

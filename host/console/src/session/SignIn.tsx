@@ -48,7 +48,7 @@ export function SignIn({ linkFailed }: { linkFailed: boolean }) {
               {t.signIn}
             </Button>
             <Text c="dimmed" size="xs">
-              {t.tokenHint} <Code>mortise token</Code>
+              {t.tokenHint} <Code style={{ whiteSpace: "nowrap" }}>mortise token</Code>
             </Text>
           </Stack>
         </form>

@@ -77,7 +77,14 @@ pub(crate) async fn on_disk<T: Send + 'static>(
     work: impl FnOnce() -> io::Result<T> + Send + 'static,
 ) -> Result<T, Problem> {
     let done = tokio::task::spawn_blocking(work).await.expect("work on files does not panic");
-    done.map_err(|cause| Problem::bad_request(format!("cannot use the file: {cause}")))
+    done.map_err(|cause| {
+        let message = format!("cannot use the file: {cause}");
+        if cause.kind() == io::ErrorKind::NotFound {
+            Problem::not_found(message)
+        } else {
+            Problem::bad_request(message)
+        }
+    })
 }
 
 /// Leaves room in a request for base64 or JSON's escapes.

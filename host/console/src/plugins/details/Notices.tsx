@@ -1,5 +1,6 @@
 import { Alert, Button, Group, Stack, Text } from "@mantine/core";
 import { CircleAlert, ShieldAlert, Unplug } from "lucide-react";
+import { useMessages as usePluginMessages } from "../messages";
 import type { Plugin } from "../plugin";
 import { Authorize } from "./Authorize";
 import { useMessages } from "./messages";
@@ -7,6 +8,7 @@ import { useMessages } from "./messages";
 /** What keeps a plugin from working, above whichever tab is open. */
 export function Notices({ plugin, onReview }: { plugin: Plugin; onReview?: () => void }) {
   const t = useMessages();
+  const { conditions } = usePluginMessages();
   const { problems, health, rights, stale } = plugin;
   const unapproved = rights.pending.length > 0;
   return (
@@ -41,7 +43,11 @@ export function Notices({ plugin, onReview }: { plugin: Plugin; onReview?: () =>
         </Alert>
       )}
       {!unapproved && health && "reason" in health && (
-        <Alert color={health.state === "failing" ? "red" : "orange"} icon={<Unplug size={18} />}>
+        <Alert
+          color={health.state === "failing" ? "red" : "orange"}
+          title={conditions[health.state]}
+          icon={<Unplug size={18} />}
+        >
           <Group justify="space-between" align="flex-start">
             {health.reason}
             {health.state === "needsAuthorization" && <Authorize plugin={plugin} />}

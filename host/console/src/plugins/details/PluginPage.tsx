@@ -56,6 +56,7 @@ function Details({ plugin, tab }: { plugin: Plugin; tab: string | undefined }) {
       <PageHeader
         title={nameOf(plugin)}
         description={summary}
+        compact
         icon={<Icon icon={plugin.icon} name={nameOf(plugin)} size={52} />}
       >
         <PluginSwitch plugin={plugin} />
