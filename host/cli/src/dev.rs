@@ -43,10 +43,10 @@ pub async fn run(config: Config, folder: PathBuf, options: ServeOptions) -> Resu
 fn own_config(mut config: Config, folder: &Path) -> Result<Config> {
     let data = config.data.join("dev");
     serve::administrator_token(&config)?;
-    fs::create_dir_all(&data).with_context(|| format!("cannot create {}", data.display()))?;
     // With the same token, `mortise token` and configured clients go on working.
     let token = config.data.join("admin-token");
     if token.exists() {
+        fs::create_dir_all(&data).with_context(|| format!("cannot create {}", data.display()))?;
         fs::copy(token, data.join("admin-token")).context("cannot copy the administrator's token")?;
     }
     config.plugins.push(folder.into());
