@@ -58,6 +58,8 @@ pub enum Command {
     },
     /// Build a plugin and run its tests/*.test.json in the sandbox; exits with 1 if a case fails
     Test(crate::test::TestOptions),
+    #[command(flatten)]
+    Package(Box<crate::packages::Command>),
     /// Make a plugin from a description of a service
     #[command(subcommand)]
     Import(crate::import::Format),

@@ -7,6 +7,7 @@ mod build;
 mod call;
 mod chat;
 mod check;
+mod client;
 mod client_config;
 mod dev;
 mod help;
@@ -14,6 +15,7 @@ mod import;
 mod key;
 mod new;
 mod output;
+mod packages;
 mod serve;
 mod subject;
 mod test;
@@ -85,6 +87,7 @@ async fn run(Cli { command, host, .. }: Cli) -> Result<bool> {
         Command::Build { folder } => return build::run(&config, &folder).await,
         Command::Dev { folder, serve } => dev::run(config, folder, serve).await?,
         Command::Test(options) => return test::run(config, options).await,
+        Command::Package(command) => return packages::run(config, *command).await,
         Command::Import(format) => return import::run(&config, format).await,
         Command::Backup(arguments) => backup::back_up(&config, arguments).await?,
         Command::Restore(arguments) => backup::restore(&config, arguments).await?,

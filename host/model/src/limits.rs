@@ -11,6 +11,15 @@ const MIB: usize = 1 << 20;
 pub const CONTRIBUTION_BYTES: usize = 65_536;
 pub const MANIFEST_BYTES: usize = 32 * MIB;
 pub const COMPONENT_BYTES: usize = 256 * MIB;
+/// A package's file.
+pub const PACKAGE_BYTES: usize = 128 * MIB;
+/// All the files in a package, once unpacked.
+pub const UNPACKED_BYTES: usize = 512 * MIB;
+/// The files and folders in a package.
+pub const PACKAGE_FILES: usize = 10_000;
+pub const PACKAGE_PATH_BYTES: usize = 512;
+/// In one organisation.
+pub const INSTALLED_PACKAGES: usize = 10_000;
 pub const STORAGE_KEY_BYTES: usize = KIB;
 /// A static file, or one that a contribution names.
 pub const SERVED_FILE_BYTES: usize = 16 * MIB;

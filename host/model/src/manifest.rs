@@ -158,6 +158,9 @@ pub struct Folder {
     /// true if tools with the write effect may change the folder.
     #[serde(default)]
     pub write: bool,
+    /// Where an installed plugin's relative `path` leads on this machine. Its right stays the same on every other.
+    #[serde(skip)]
+    pub place: Option<PathBuf>,
 }
 
 /// An object with the lists "tools", "resources", "prompts", "contributionPoints", "contributions" and "satellites".

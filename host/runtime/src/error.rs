@@ -33,6 +33,11 @@ pub enum Error {
     NotManaged(PluginId, Location),
     #[error("{0}")]
     Refused(String),
+    /// The request is sound, but what is installed or trusted now stands against it.
+    #[error("{0}")]
+    Conflict(String),
+    #[error(transparent)]
+    Package(#[from] mortise_package::PackageError),
     #[error("{0} does not ask for the right `{1}`; it lists its own under \"rights\"")]
     NotAsked(PluginId, Right),
     #[error("{0} is bundled, so its rights are approved in advance; disable it instead")]
@@ -54,6 +59,6 @@ pub enum Error {
 impl Error {
     /// Whether the fault lies in what the caller gave, so that trying again cannot help.
     pub fn is_bad_input(&self) -> bool {
-        matches!(self, Self::Invalid(_) | Self::Refused(_) | Self::Store(StoreError::UnfitText(_)))
+        matches!(self, Self::Invalid(_) | Self::Refused(_) | Self::Package(_) | Self::Store(StoreError::UnfitText(_)))
     }
 }

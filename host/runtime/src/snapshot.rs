@@ -14,6 +14,7 @@ use crate::{
     admission::Gate,
     component::Component,
     contributed_files,
+    installed::Installed,
     log::PluginLog,
     managed::Managed,
     services::{Memo, Throttle},
@@ -28,6 +29,7 @@ pub struct Snapshot {
     pub(crate) activity: HashMap<PluginId, Arc<Activity>>,
     pub(crate) files: HashMap<PluginId, Files>,
     pub(crate) managed: HashMap<PluginId, Arc<Managed>>,
+    pub(crate) installed: Arc<Installed>,
     pub(crate) memos: HashMap<PluginId, Memo>,
     /// Why the files now in these folders are not the version being served.
     pub(crate) refused_edits: BTreeMap<Location, Vec<Diagnostic>>,

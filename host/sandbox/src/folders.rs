@@ -27,10 +27,9 @@ pub(crate) fn mount(wasi: &mut WasiCtxBuilder, call: &Call) {
         let perms = if writable { FsPerms::ReadWrite } else { FsPerms::ReadOnly };
         let mount = folder.mount.clone().unwrap_or_else(|| folder.path.display().to_string());
         // The approved path had no links in it. One put there since would lead somewhere that nobody approved.
-        let opened = match folder.path.canonicalize() {
-            Ok(real) if real == folder.path => {
-                wasi.preopened_dir(real, mount, perms).map(drop).map_err(|e| e.to_string())
-            }
+        let place = folder.place.as_ref().unwrap_or(&folder.path);
+        let opened = match place.canonicalize() {
+            Ok(real) if real == *place => wasi.preopened_dir(real, mount, perms).map(drop).map_err(|e| e.to_string()),
             Ok(real) => Err(format!("it now leads to {}", real.display())),
             Err(error) => Err(error.to_string()),
         };

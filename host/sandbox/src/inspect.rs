@@ -9,7 +9,7 @@ pub(crate) const HANDLER: &str = "wasi:http/incoming-handler@0.2.12";
 pub(crate) const DECLARATIONS: &str = "mortise:plugin/declarations@0.1.0";
 
 /// Which of the optional interfaces a component exports, and what it could use a right for.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct Exports {
     pub tools: bool,
     pub offers: bool,

@@ -62,6 +62,7 @@ impl From<Error> for Problem {
             Error::OrganisationExists(_)
             | Error::NotAsked(..)
             | Error::Bundled(_)
+            | Error::Conflict(_)
             | Error::IdTaken(_)
             | Error::NotManaged(..) => StatusCode::CONFLICT,
             _ => StatusCode::SERVICE_UNAVAILABLE,

@@ -90,3 +90,26 @@ CREATE TABLE definitions (
     PRIMARY KEY (organisation, tag)
 );
 CREATE UNIQUE INDEX live_definitions ON definitions (organisation, plugin) WHERE deleted_at IS NULL;
+
+CREATE TABLE archives (
+    organisation TEXT NOT NULL,
+    digest TEXT NOT NULL,
+    content BLOB NOT NULL,
+    PRIMARY KEY (organisation, digest)
+);
+
+-- `record` names a plugin's publisher and archives. It outlives a removal, to keep the data for that publisher.
+CREATE TABLE installations (
+    organisation TEXT NOT NULL,
+    plugin TEXT NOT NULL,
+    record TEXT NOT NULL,
+    PRIMARY KEY (organisation, plugin)
+);
+
+CREATE TABLE publishers (
+    organisation TEXT NOT NULL,
+    name TEXT NOT NULL,
+    public_key TEXT NOT NULL,
+    PRIMARY KEY (organisation, name),
+    UNIQUE (organisation, public_key)
+);

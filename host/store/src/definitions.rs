@@ -13,7 +13,7 @@ pub struct StoredDefinition {
 }
 
 /// What is kept by plugin id, and must not pass to a later plugin that takes the same id.
-const FORGET: [&str; 4] = [
+pub(crate) const FORGET: [&str; 4] = [
     "DELETE FROM approvals WHERE organisation = $1 AND plugin = $2",
     "DELETE FROM sealed WHERE organisation = $1 AND plugin = $2",
     "DELETE FROM tool_switches WHERE organisation = $1 AND plugin = $2",

@@ -1,7 +1,5 @@
 //! `mortise chat`: a terminal client of the agent.
 
-mod client;
-
 use std::{
     io::{IsTerminal, Write},
     pin::pin,
@@ -10,7 +8,6 @@ use std::{
 use anyhow::{Context, Result, bail};
 use axum::http::Method;
 use clap::Args;
-use client::Client;
 use futures_util::TryStreamExt;
 use mortise_runtime::{Config, model::PluginId};
 use serde_json::{Value, json};
@@ -19,15 +16,17 @@ use tokio::{
     signal::ctrl_c,
 };
 
-use crate::output::{is_json, printable, report};
+use crate::{
+    client::{Client, Target},
+    output::{is_json, printable, report},
+};
 
 #[derive(Args)]
 pub struct ChatOptions {
     /// Send this one message and exit, with 1 if the turn fails [default: read messages from standard input]
     message: Option<String>,
-    /// Use this server, with the token in MORTISE_TOKEN [default: run a host in this process]
-    #[arg(long)]
-    url: Option<reqwest::Url>,
+    #[command(flatten)]
+    target: Target,
     /// The plugin to talk to
     #[arg(long, default_value = "mortise.agent", value_name = "ID")]
     agent: PluginId,
@@ -77,10 +76,7 @@ struct Chat {
 }
 
 pub async fn run(config: Config, options: ChatOptions) -> Result<bool> {
-    let client = match &options.url {
-        Some(url) => Client::remote(&config, url)?,
-        None => Client::in_process(config).await?,
-    };
+    let client = Client::of(config, &options.target).await?;
     configure(&client, &options.agent, options.model).await?;
     let api = format!("/plugins/{}/api", options.agent);
     if options.list {

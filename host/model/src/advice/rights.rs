@@ -3,7 +3,7 @@ use std::sync::Arc;
 use crate::{Diagnostic, Effect, Package, Tool};
 
 /// Which of the things that need a right a plugin has any means to reach.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct Capabilities {
     pub storage: bool,
     pub http: bool,

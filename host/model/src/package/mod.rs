@@ -5,7 +5,7 @@ mod runtime;
 use std::{
     collections::{BTreeMap, BTreeSet, HashSet},
     fmt,
-    path::PathBuf,
+    path::{Path, PathBuf},
     sync::Arc,
 };
 
@@ -44,6 +44,21 @@ pub enum Location {
     Part(PathBuf, String),
     /// Made through the management API, and kept in the database.
     Managed(PluginId),
+    /// Unpacked from a package. The label names its digest, and is the same on every machine.
+    Installed {
+        label: String,
+        folder: PathBuf,
+    },
+}
+
+impl Location {
+    /// Where its files are on this machine.
+    pub fn folder(&self) -> Option<&Path> {
+        match self {
+            Self::Folder(folder) | Self::Part(folder, _) | Self::Installed { folder, .. } => Some(folder),
+            Self::Bundled(_) | Self::Native(_) | Self::Managed(_) => None,
+        }
+    }
 }
 
 impl fmt::Display for Location {
@@ -53,6 +68,7 @@ impl fmt::Display for Location {
             Self::Native(id) => write!(f, "native:{id}"),
             Self::Part(path, name) => write!(f, "{}#{name}", path.display()),
             Self::Managed(id) => write!(f, "managed:{id}"),
+            Self::Installed { label, .. } => write!(f, "package:{label}"),
             Self::Folder(path) => path.display().fmt(f),
         }
     }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::Candidate;
-use crate::{PluginId, Registry, Right, Status};
+use crate::{Location, PluginId, Registry, Right, Status};
 
 /// The index of the candidate that answers for each id.
 pub(super) fn assign(candidates: &mut [Candidate], previous: &Registry) -> HashMap<PluginId, usize> {
@@ -27,9 +27,13 @@ pub(super) fn assign(candidates: &mut [Candidate], previous: &Registry) -> HashM
             for (id, claimants) in claims {
                 let location = |index: &usize| &candidates[*index].plugin.package.location;
                 let incumbent = previous.plugin(id.as_str()).map(|plugin| &plugin.package.location);
-                let winner = answering.get(&id).copied().or(match claimants[..] {
+                // No package takes an id from a plugin that an operator has put in a folder or made through the API.
+                let is_installed = |index: &usize| matches!(location(index), Location::Installed { .. });
+                let mut eligible = claimants.clone();
+                eligible.retain(|index| !is_installed(index) || claimants.iter().all(is_installed));
+                let winner = answering.get(&id).copied().or(match eligible[..] {
                     [only] => Some(only),
-                    _ => claimants.iter().copied().find(|index| Some(location(index)) == incumbent),
+                    _ => eligible.iter().copied().find(|index| Some(location(index)) == incumbent),
                 });
                 for &loser in claimants.iter().filter(|index| Some(**index) != winner) {
                     let rival = winner.or(claimants.iter().copied().find(|index| *index != loser));

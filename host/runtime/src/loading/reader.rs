@@ -19,7 +19,7 @@ use parking_lot::Mutex;
 use serde_json::Value;
 
 use super::{
-    ImportedFolder, Importer,
+    ImportedFolder, Importer, fingerprint,
     folders::{self, Protected},
     inputs::Inputs,
 };
@@ -28,6 +28,8 @@ use crate::{
     component::{Component, Origin},
     decode_text,
 };
+
+const NO_TOOLS: &str = "the manifest declares tools, but it does not export mortise:plugin/tools@0.1";
 
 /// One version of one plugin, as read.
 pub(crate) struct Loaded {
@@ -42,6 +44,10 @@ pub(crate) struct Loaded {
 impl Loaded {
     pub fn without_component(package: Package, files: Files) -> Self {
         Self { package: Arc::new(package), component: None, files, inputs: Inputs::default(), parts: Vec::new() }
+    }
+
+    pub fn with_parts(self: &Arc<Self>) -> impl Iterator<Item = &Arc<Self>> {
+        [self].into_iter().chain(&self.parts)
     }
 }
 
@@ -129,7 +135,7 @@ impl Reader {
         let mut scan: Scan = (bundled.chain(folders))
             .map(|(location, files)| match previous.get(&location).filter(|loaded| loaded.inputs.are_unchanged()) {
                 Some(loaded) => (location, loaded.clone()),
-                None => (location.clone(), Arc::new(self.read(location, files))),
+                None => (location.clone(), Arc::new(self.read(location, files, None))),
             })
             .collect();
         let parts: Vec<_> = scan.values().flat_map(|loaded| loaded.parts.clone()).collect();
@@ -140,10 +146,17 @@ impl Reader {
         scan
     }
 
-    fn read(&self, location: Location, files: Files) -> Loaded {
+    /// Reads an unpacked package. Given `plugin_data`, it makes the writable folders there. It blocks.
+    pub fn read_installed(&self, location: Location, plugin_data: Option<&Path>) -> Loaded {
+        let files = Files::Folder(location.folder().expect("a package has a folder").into());
+        self.read(location, files, plugin_data)
+    }
+
+    fn read(&self, location: Location, files: Files, plugin_data: Option<&Path>) -> Loaded {
+        let is_installed = matches!(location, Location::Installed { .. });
         let mut inputs = Inputs::default();
         let (mut package, parts) = match (&files, &self.importer) {
-            (Files::Folder(folder), Some(importer)) if !has_manifest(folder) => {
+            (Files::Folder(folder), Some(importer)) if !has_manifest(folder) && importer.recognises(folder) => {
                 import(location, folder, &**importer, &mut inputs)
             }
             _ => (read_manifest(location, &files, &mut inputs), Vec::new()),
@@ -159,12 +172,21 @@ impl Reader {
             package.problems.push(problem.into_warning());
         }
         if let Files::Folder(folder) = &files {
-            folders::resolve(&mut package, folder, &self.protected);
+            folders::resolve(&mut package, folder, plugin_data, &self.protected);
         }
         let component = package.component_path().map(str::to_owned).and_then(|path| {
             let help =
                 "build the component (`mortise build` does for Rust) and give its path inside the plugin's folder";
-            self.read_component(&files, &path, package.declares_tools(), &mut inputs)
+            let component = match &files {
+                Files::Folder(folder) if is_installed => self.installed_component(folder, &path),
+                _ => self.read_component(&files, &path, &mut inputs),
+            };
+            let needs_tools = package.declares_tools();
+            component
+                .and_then(|component| match component.exports.tools {
+                    false if needs_tools => Err(NO_TOOLS.into()),
+                    _ => Ok(component),
+                })
                 .map_err(|cause| package.reject("/runtime/component", format!("cannot use {path:?}: {cause}"), help))
                 .ok()
         });
@@ -172,18 +194,15 @@ impl Reader {
         Loaded { package: Arc::new(package), component, files, inputs, parts }
     }
 
-    fn read_component(
-        &self,
-        files: &Files,
-        path: &str,
-        needs_tools: bool,
-        inputs: &mut Inputs,
-    ) -> Result<Arc<Component>, String> {
+    /// It is not shared, since its file goes with its package.
+    fn installed_component(&self, folder: &Path, path: &str) -> Result<Arc<Component>, String> {
+        let (digest, exports) = fingerprint::of(folder, path)?;
+        Ok(Arc::new(Component::new(digest, exports, Origin::File(folder.join(path)), self.cache.clone())))
+    }
+
+    fn read_component(&self, files: &Files, path: &str, inputs: &mut Inputs) -> Result<Arc<Component>, String> {
         let bytes = inputs.read(files, path, COMPONENT_BYTES).map_err(|error| error.to_string())?;
         let exports = inspect(&bytes).map_err(|error| error.to_string())?;
-        if needs_tools && !exports.tools {
-            return Err("the manifest declares tools, but it does not export mortise:plugin/tools@0.1".into());
-        }
         let digest = Digest::of(&bytes);
         let origin = match (files, bytes) {
             (Files::Folder(folder), bytes) => {
@@ -248,12 +267,18 @@ fn import(
     // The manifest is nobody's text, so it goes on one line, and its problems point at the top of the real file.
     let file = folder.join(imported.file).display().to_string();
     let read = |location, manifest: Value| Package::read(location, Source::new(&file, manifest.to_string()));
-    let mut package = read(location, imported.manifest.unwrap_or_default());
+    let part_at = |name| match &location {
+        Location::Installed { label, .. } => {
+            Location::Installed { label: format!("{label}#{name}"), folder: folder.into() }
+        }
+        _ => Location::Part(folder.into(), name),
+    };
+    let mut package = read(location.clone(), imported.manifest.unwrap_or_default());
     if !package.identified && !imported.problems.is_empty() {
         package.problems.clear();
     }
     package.problems.extend(imported.problems);
-    let parts = imported.parts.into_iter().map(|(name, manifest)| read(Location::Part(folder.into(), name), manifest));
+    let parts = imported.parts.into_iter().map(|(name, manifest)| read(part_at(name), manifest));
     (package, parts.map(|part| Arc::new(Loaded::without_component(part, Files::Folder(folder.into())))).collect())
 }
 

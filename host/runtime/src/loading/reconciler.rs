@@ -24,6 +24,7 @@ use crate::{
     Config, Error, Peers, Snapshot, Vault,
     admission::Gate,
     backends::Upstreams,
+    installed::{Installed, Shelf},
     managed::{self, Managed},
     snapshot::Activity,
     tokens::Tokens,
@@ -43,7 +44,10 @@ pub(crate) struct Reconciler {
     pub peers: Peers,
     pub bulletin: Arc<crate::Bulletin>,
     pub approvals: crate::Approvals,
-    pub(super) reader: Arc<Reader>,
+    pub reader: Arc<Reader>,
+    pub shelf: Shelf,
+    /// Held while a package is unpacked and compiled, so that one organisation does one at a time.
+    pub installing: Mutex<()>,
     pub upstreams: Upstreams,
     pub store: Store,
     pub sandbox: Arc<Sandbox>,
@@ -58,10 +62,17 @@ pub(crate) struct Reconciler {
 struct State {
     latest: Arc<Scan>,
     managed: HashMap<PluginId, Arc<Managed>>,
+    installed: Arc<Installed>,
     serving: Scan,
     choices: Choices,
     discoveries: HashMap<Location, Arc<Discovery>>,
     revision: Option<i64>,
+}
+
+impl State {
+    fn has_reached(&self, revision: Option<i64>) -> bool {
+        self.revision == revision && !self.installed.is_behind
+    }
 }
 
 impl Reconciler {
@@ -86,6 +97,8 @@ impl Reconciler {
             peers,
             policy: config.policy(),
             reader: Arc::new(reader),
+            shelf: Shelf::new(&config.data),
+            installing: Mutex::default(),
             store,
             sandbox,
             limits: config.limits.clone(),
@@ -95,10 +108,13 @@ impl Reconciler {
         crate::services::share_throttles(&this);
         let (latest, none) = (this.scan(known).await, HashMap::new());
         let managed = managed::load(&this.store, &this.vault, &none).await?;
+        let mut installed = Arc::<Installed>::default();
         if !config.grants.is_empty() {
-            this.grant(latest.values().chain(managed.values().map(|managed| &managed.loaded)), &config.grants).await?;
+            installed = Arc::new(installed.reload(&this).await?);
+            let stored = managed.values().map(|managed| &managed.loaded).chain(installed.plugins());
+            this.grant(latest.values().chain(stored).collect(), &config.grants).await?;
         }
-        *this.state.lock().await = State { latest, managed, ..State::default() };
+        *this.state.lock().await = State { latest, managed, installed, ..State::default() };
         this.apply_choices().await?;
         Ok(this)
     }
@@ -108,7 +124,7 @@ impl Reconciler {
         (self.reader.without_folders(), self.state.lock().await.latest.clone())
     }
 
-    async fn grant(&self, loaded: impl Iterator<Item = &Arc<Loaded>>, ids: &[PluginId]) -> Result<(), Error> {
+    async fn grant(&self, loaded: Vec<&Arc<Loaded>>, ids: &[PluginId]) -> Result<(), Error> {
         // Some of what a plugin asks for depends on the points that it contributes to.
         let conditions = Conditions {
             choices: &self.store.choices().await?,
@@ -116,7 +132,7 @@ impl Reconciler {
             policy: &self.policy,
             discoveries: &HashMap::new(),
         };
-        let registry = resolve(loaded.map(|loaded| loaded.package.clone()), conditions);
+        let registry = resolve(loaded.iter().map(|loaded| loaded.package.clone()), conditions);
         for id in ids {
             match registry.plugins.iter().filter(|plugin| plugin.id() == id).collect::<Vec<_>>()[..] {
                 [plugin] if plugin.asked.is_subset(&plugin.granted) => {}
@@ -144,12 +160,12 @@ impl Reconciler {
     /// Like [`Self::apply_choices`], for a caller who has just read the revision.
     pub async fn reach_revision(&self, revision: i64) -> Result<(), Error> {
         let mut state = self.state.lock().await;
-        if state.revision == Some(revision) { Ok(()) } else { self.refresh(&mut state).await }
+        if state.has_reached(Some(revision)) { Ok(()) } else { self.refresh(&mut state).await }
     }
 
     async fn refresh(&self, state: &mut State) -> Result<(), Error> {
         let revision = Some(self.store.revision().await?);
-        if revision == state.revision {
+        if state.has_reached(revision) {
             return Ok(());
         }
         self.vault.keyring.reload().await?;
@@ -168,8 +184,10 @@ impl Reconciler {
             |(id, new): (&PluginId, &Arc<Managed>)| state.managed.get(id).is_some_and(|old| Arc::ptr_eq(old, new));
         let edited = managed.len() != state.managed.len() || !managed.iter().all(same);
         self.tokens.store(Arc::new(tokens.into_iter().map(|token| (token.digest, token)).collect()));
+        let installed = state.installed.reload(self).await?;
+        let edited = edited || !installed.is_same(&state.installed);
         if std::mem::replace(&mut state.revision, revision).is_none() || edited || choices != state.choices {
-            (state.choices, state.managed) = (choices, managed);
+            (state.choices, state.managed, state.installed) = (choices, managed, Arc::new(installed));
             self.publish(state);
         }
         Ok(())
@@ -247,11 +265,10 @@ impl Reconciler {
             discoveries: &state.discoveries,
         };
         let mut latest = Scan::clone(&state.latest);
-        latest.extend(
-            state.managed.values().map(|managed| (managed.loaded.package.location.clone(), managed.loaded.clone())),
-        );
-        // A definition is checked before it is stored, so an earlier version of it is never the one to keep.
-        state.serving.retain(|location, _| !matches!(location, Location::Managed(_)));
+        let stored = state.managed.values().map(|managed| &managed.loaded).chain(state.installed.plugins());
+        latest.extend(stored.map(|loaded| (loaded.package.location.clone(), loaded.clone())));
+        // These are checked before they are stored, so an earlier version is never the one to keep.
+        state.serving.retain(|location, _| !matches!(location, Location::Managed(_) | Location::Installed { .. }));
         let Selection { serving, registry, refused } = select(&latest, &state.serving, conditions);
 
         let mut next = Snapshot { refused_edits: refused, managed: state.managed.clone(), ..Snapshot::default() };
@@ -271,7 +288,7 @@ impl Reconciler {
             next.components
                 .extend(serving[&plugin.package.location].component.clone().map(|found| (id.clone(), found)));
         }
-        next.registry = registry;
+        (next.registry, next.installed) = (registry, state.installed.clone());
         log_new_problems(&previous, &next);
 
         state.serving = serving;

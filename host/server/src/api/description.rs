@@ -111,6 +111,13 @@ impl Operation<'_> {
         self
     }
 
+    /// The body is a file's bytes.
+    pub fn file_body(self) -> Self {
+        let content = json!({ "application/octet-stream": { "schema": { "type": "string", "format": "binary" } } });
+        self.json["requestBody"] = json!({ "required": true, "content": content });
+        self
+    }
+
     pub fn ok<T: JsonSchema>(self) -> Self {
         self.respond::<T>("200", "Done")
     }

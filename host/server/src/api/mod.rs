@@ -9,6 +9,7 @@ mod filter;
 mod oauth;
 mod openapi_import;
 mod organisations;
+mod packages;
 mod page;
 mod patch;
 mod plugin_edits;
@@ -48,6 +49,7 @@ fn all(mut api: Routes) -> Routes {
     contribution_routes(&mut api);
     user_routes(&mut api);
     organisations::routes(&mut api);
+    packages::routes(&mut api);
     apps::routes(&mut api);
     api
 }

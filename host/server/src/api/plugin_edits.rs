@@ -119,7 +119,7 @@ pub(super) async fn create(
 ) -> Result<Response, Problem> {
     let Some(kind @ (PluginType::Http | PluginType::Mcp)) = fields.r#type else {
         return Err(Problem::bad_request(
-            r#"type is required, and is "http" or "mcp"; packages are loaded from folders"#,
+            r#"type is required, and is "http" or "mcp"; send a package to /api/v1/packages"#,
         ));
     };
     fields.check(kind, true)?;

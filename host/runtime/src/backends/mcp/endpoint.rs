@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, fs, path::Path, sync::Arc};
 
 use http::{HeaderMap, HeaderName, HeaderValue};
 use mortise_egress::{EgressError, Policy};
-use mortise_model::{Effect, Location, Plugin, Rights, manifest::McpServer};
+use mortise_model::{Effect, Plugin, Rights, manifest::McpServer};
 use mortise_upstream::{Command, Endpoint, OAuthSettings, Remote};
 use tokio::time::Instant;
 
@@ -58,10 +58,7 @@ fn command(plugin: &Plugin, server: &McpServer, data: &Path, max_message_bytes: 
     let own_data = std::path::absolute(data.join("plugin-data").join(plugin.id().as_str()))
         .and_then(|folder| fs::create_dir_all(&folder).map(|()| folder))
         .map_err(|error| format!("cannot make its data folder: {error}"))?;
-    let root = match &plugin.package.location {
-        Location::Folder(folder) | Location::Part(folder, _) => folder,
-        Location::Bundled(_) | Location::Native(_) | Location::Managed(_) => &own_data,
-    };
+    let root = plugin.package.location.folder().unwrap_or(&own_data);
     let places = [("PLUGIN_ROOT", root.display().to_string()), ("PLUGIN_DATA", own_data.display().to_string())];
     let program = expand(server.command.as_deref().unwrap_or_default(), &places);
     let cwd = root.join(expand(server.cwd.as_deref().unwrap_or_default(), &places));

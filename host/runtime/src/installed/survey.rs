@@ -1,0 +1,61 @@
+//! What `mortise pack` needs to know about a folder.
+
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use mortise_model::{Conditions, Diagnostic, Plugin, Registry, resolve};
+
+use super::review::{at, is_unmet_dependency, problems};
+use crate::{
+    Config, Error, Files,
+    loading::{Reader, Scan},
+};
+
+/// One plugin's folder, as the real loader reads it. Nothing is compiled.
+pub struct Survey {
+    pub folder: PathBuf,
+    pub plugin: Arc<Plugin>,
+    /// Without those that depend on which other plugins a host has.
+    pub problems: Vec<Diagnostic>,
+    /// The files and folders that the plugin names or was read from, relative to `folder`.
+    pub named_files: Vec<PathBuf>,
+}
+
+impl Survey {
+    /// It blocks.
+    pub fn of(path: &Path, config: &Config) -> Result<Self, Error> {
+        let real = path.canonicalize().map_err(|error| Error::PluginFolder(path.into(), error))?;
+        let reader = Reader::new(&[real], config, None, Vec::new())?;
+        let location = match &reader.locations_under(0)[..] {
+            [] => return Err(Error::NoPlugins(path.into())),
+            [only] => only.clone(),
+            several => {
+                let (path, count, first) = (path.display(), several.len(), &several[0]);
+                return Err(Error::Refused(format!("{path} holds {count} plugins; name one of them, such as {first}")));
+            }
+        };
+        let scan = reader.scan(&Scan::default());
+        let (loaded, folder) = (&scan[&location], location.folder().expect("roots hold folders"));
+        let conditions = Conditions {
+            choices: &Default::default(),
+            previous: &Registry::default(),
+            policy: &config.policy(),
+            discoveries: &Default::default(),
+        };
+        let registry = resolve(scan.values().map(|loaded| loaded.package.clone()), conditions);
+        let plugin = at(&registry, &location).clone();
+        let mut problems = problems(&registry, &plugin, loaded);
+        problems.retain(|problem| !is_unmet_dependency(&plugin, problem));
+
+        let manifest = &plugin.package.manifest;
+        let contributions = registry.contributions.iter().filter(|found| found.contributor == manifest.id);
+        let written = contributions.flat_map(|found| registry.named_files(found)).map(|(_, path)| path);
+        let written = written.chain(manifest.routes.files.as_deref()).filter_map(|path| Files::normalise(path).ok());
+        let mounted = manifest.permissions.folders.iter().filter(|asked| !asked.write).map(|asked| &asked.path);
+        let read = loaded.inputs.0.iter().map(|(path, _)| path).chain(mounted);
+        let named_files = written.chain(read.filter_map(|path| Some(path.strip_prefix(folder).ok()?.into()))).collect();
+        Ok(Self { folder: folder.into(), plugin, problems, named_files })
+    }
+}

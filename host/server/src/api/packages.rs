@@ -1,0 +1,144 @@
+//! Installing packages, and trusting their publishers.
+
+use axum::{Json, body::Body, extract::State, http::StatusCode, response::Response};
+use mortise_runtime::{
+    InstallOptions, Installation, Publisher, Review, model::limits::PACKAGE_BYTES, package::PackageError,
+};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{
+    Query, Segment,
+    description::Routes,
+    page::{Page, Paging},
+};
+use crate::{
+    body::{self, JsonBody},
+    problem::Problem,
+    roles::Administrator,
+    router::App,
+};
+
+pub(super) fn routes(api: &mut Routes) {
+    api.add("GET /packages", "listPackages", list, "List the installed packages")
+        .query::<Paging>()
+        .ok::<Page<Installation>>();
+    api.add("POST /packages", "installPackage", install, "Review, install or update a package")
+        .query::<InstallOptions>()
+        .file_body()
+        .ok::<Review>();
+    api.add("GET /packages/{id}", "getPackage", show, "Read an installed package").ok::<Installation>();
+    api.add("DELETE /packages/{id}", "removePackage", remove, "Uninstall a package").query::<Removal>().no_content();
+    api.add("POST /packages/{id}/rollback", "rollBackPackage", roll_back, "Go back to the version before")
+        .ok::<Installation>();
+    api.add("GET /packages/{id}/waiting", "reviewUpdate", review, "Review the update that waits").ok::<Review>();
+    api.add("DELETE /packages/{id}/waiting", "declineUpdate", decline, "Delete the update that waits").no_content();
+    api.add("POST /packages/{id}/approve", "approveUpdate", approve, "Install the update that waits")
+        .body::<Approval>()
+        .ok::<Installation>();
+    api.add("GET /publishers", "listPublishers", publishers, "List the trusted publishers")
+        .query::<Paging>()
+        .ok::<Page<Publisher>>();
+    api.add("POST /publishers", "trustPublisher", trust, "Trust a publisher's key")
+        .body::<Publisher>()
+        .created::<Publisher>();
+    api.add("DELETE /publishers/{name}", "untrustPublisher", untrust, "Stop trusting a publisher").no_content();
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Removal {
+    /// Also delete its data and settings, and free its id for other publishers.
+    #[serde(default)]
+    purge: bool,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename = "UpdateApproval", deny_unknown_fields)]
+struct Approval {
+    /// That of the reviewed update, so that another cannot slip in.
+    digest: String,
+}
+
+async fn list(_: Administrator, State(app): State<App>, Query(paging): Query<Paging>) -> Response {
+    paging.page(app.runtime.snapshot().installations(), |installation| installation)
+}
+
+async fn install(
+    Administrator(uploader): Administrator,
+    State(app): State<App>,
+    Query(options): Query<InstallOptions>,
+    body: Body,
+) -> Result<Json<Review>, Problem> {
+    let bytes = body::read(body, PACKAGE_BYTES).await.map_err(|problem| match problem {
+        Problem(status @ StatusCode::PAYLOAD_TOO_LARGE, _) => Problem(status, PackageError::TooLarge.to_string()),
+        other => other,
+    })?;
+    Ok(Json(app.runtime.install(bytes, &options, &uploader).await?))
+}
+
+fn current(app: &App, id: &str) -> Result<Json<Installation>, Problem> {
+    Ok(Json(app.runtime.snapshot().installation(id)?.clone()))
+}
+
+async fn show(_: Administrator, State(app): State<App>, Segment(id): Segment) -> Result<Json<Installation>, Problem> {
+    current(&app, &id)
+}
+
+async fn remove(
+    _: Administrator,
+    State(app): State<App>,
+    Segment(id): Segment,
+    Query(removal): Query<Removal>,
+) -> Result<StatusCode, Problem> {
+    app.runtime.uninstall(&id, removal.purge).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+async fn roll_back(
+    _: Administrator,
+    State(app): State<App>,
+    Segment(id): Segment,
+) -> Result<Json<Installation>, Problem> {
+    app.runtime.roll_back(&id).await?;
+    current(&app, &id)
+}
+
+async fn review(_: Administrator, State(app): State<App>, Segment(id): Segment) -> Result<Json<Review>, Problem> {
+    Ok(Json(app.runtime.review_update(&id).await?))
+}
+
+async fn decline(_: Administrator, State(app): State<App>, Segment(id): Segment) -> Result<StatusCode, Problem> {
+    app.runtime.decline_update(&id).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+async fn approve(
+    _: Administrator,
+    State(app): State<App>,
+    Segment(id): Segment,
+    JsonBody(approval): JsonBody<Approval>,
+) -> Result<Json<Installation>, Problem> {
+    app.runtime.approve_update(&id, &approval.digest).await?;
+    current(&app, &id)
+}
+
+async fn publishers(
+    _: Administrator,
+    State(app): State<App>,
+    Query(paging): Query<Paging>,
+) -> Result<Response, Problem> {
+    Ok(paging.page(app.runtime.publishers().await?.iter(), |publisher| publisher))
+}
+
+async fn trust(
+    _: Administrator,
+    State(app): State<App>,
+    JsonBody(publisher): JsonBody<Publisher>,
+) -> Result<(StatusCode, Json<Publisher>), Problem> {
+    Ok((StatusCode::CREATED, Json(app.runtime.trust(publisher).await?)))
+}
+
+async fn untrust(_: Administrator, State(app): State<App>, Segment(name): Segment) -> Result<StatusCode, Problem> {
+    let unknown = || Problem::not_found(format!("no publisher is trusted as {name:?}"));
+    app.runtime.untrust(&name).await?.then_some(StatusCode::NO_CONTENT).ok_or_else(unknown)
+}
