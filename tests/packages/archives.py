@@ -11,7 +11,7 @@ from typing import Any
 Entry = tuple[str | zipfile.ZipInfo, bytes]
 
 
-def manifest(plugin_id: str = "acme.made", version: str = "1.0.0", **keys: Any) -> Entry:
+def manifest(plugin_id: str = "acme.made", /, version: str = "1.0.0", **keys: Any) -> Entry:
     return "manifest.json", json.dumps({"id": plugin_id, "version": version, **keys}).encode()
 
 
