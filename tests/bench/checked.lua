@@ -1,4 +1,5 @@
 -- For wrk: posts the file `body` of the folder given, and counts the replies that contain the file `expected`.
+-- Further arguments are paths, which take turns.
 local threads = {}
 local expected
 
@@ -17,6 +18,14 @@ function init(arguments)
   wrk.method, wrk.body = "POST", read(arguments[1] .. "/body")
   expected = read(arguments[1] .. "/expected")
   right, wrong = 0, 0
+  if #arguments > 1 then
+    local requests, turn = {}, 0
+    for at = 2, #arguments do requests[at - 1] = wrk.format(nil, arguments[at]) end
+    function request()
+      turn = turn % #requests + 1
+      return requests[turn]
+    end
+  end
 end
 
 function response(status, _, body)

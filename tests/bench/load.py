@@ -27,6 +27,8 @@ class Load:
     expected: str
     """Text that every reply must contain."""
     connections: int = 32
+    paths: Sequence[str] = ()
+    """If there are any, they take turns in place of `path`."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,14 @@ class Measurement:
     def calls_per_second(self) -> float:
         return median(run.calls_per_second for run in self.runs)
 
+    @property
+    def p99_ms(self) -> float:
+        return median(run.p99_ms for run in self.runs)
+
+    @property
+    def cpu_us(self) -> float:
+        return median(run.cpu_us for run in self.runs)
+
 
 def run_once(server: Server, load: Load, seconds: int) -> Run:
     with tempfile.TemporaryDirectory() as folder:
@@ -54,6 +64,7 @@ def run_once(server: Server, load: Load, seconds: int) -> Run:
         command = ["wrk", "--threads=1", f"--connections={load.connections}", f"--duration={seconds}", "--timeout=60"]
         command += [f"--header={name}: {text}" for name, text in load.headers.items()]
         command += [f"--script={Path(__file__).with_name('checked.lua')}", server.url + load.path, "--", folder]
+        command += load.paths
         cpu_before = server.cpu_seconds()
         printed = subprocess.check_output(command, text=True)
         cpu = server.cpu_seconds() - cpu_before

@@ -28,6 +28,7 @@ use clap::{CommandFactory, FromArgMatches};
 use mortise_runtime::{Runtime, model};
 use output::{print, report};
 use serde_json::json;
+use tokio::runtime::Builder;
 use tracing_subscriber::EnvFilter;
 
 /// The command could not do its work. Status 1 is for work that was done and found a failure.
@@ -49,6 +50,10 @@ fn main() -> ExitCode {
     let executor = tokio::runtime::Runtime::new().expect("the async runtime starts");
     #[cfg(unix)]
     executor.block_on(async { survive_file_size_limit() });
+    // With one client, handing a request from thread to thread costs more than serving it.
+    let has_one_client = matches!(cli.command, Command::Stdio | Command::Call { .. });
+    let mut executor = if has_one_client { Builder::new_current_thread() } else { Builder::new_multi_thread() };
+    let executor = executor.enable_all().build().expect("the async runtime starts");
     let outcome = executor.block_on(run(cli));
     // Neither a compilation that nobody waits for nor a read of standard input should delay the exit.
     executor.shutdown_background();

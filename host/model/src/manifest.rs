@@ -1,6 +1,6 @@
 //! `manifest.json`, as written. The doc comments here are also the editor's hints and the checker's advice.
 
-use std::{collections::BTreeMap, path::PathBuf};
+use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
 
 use schemars::JsonSchema;
 use semver::{Version, VersionReq};
@@ -217,9 +217,9 @@ pub struct ToolDeclaration {
     #[serde(default)]
     pub description: String,
     /// A JSON Schema of the arguments, such as {"type": "object", "properties": {…}}.
-    pub input_schema: Option<Map<String, Value>>,
+    pub input_schema: Option<Arc<Map<String, Value>>>,
     /// A JSON Schema of the result, as an object.
-    pub output_schema: Option<Map<String, Value>>,
+    pub output_schema: Option<Arc<Map<String, Value>>>,
     pub effect: Option<EffectDeclaration>,
     /// An object that MCP clients receive as the tool's "_meta".
     #[serde(rename = "_meta")]

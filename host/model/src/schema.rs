@@ -1,6 +1,6 @@
 mod cost;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use jsonschema::{PatternOptions, ValidationError, Validator, error::ValidationErrorKind as Kind};
 use serde_json::{Map, Value, json};
@@ -15,9 +15,19 @@ const UNIONS: [&str; 3] = ["allOf", "anyOf", "oneOf"];
 /// Where a published schema keeps the root's unions, if references lead into them.
 const FOLDED: &str = "foldedRoot";
 
-/// A compiled JSON Schema that reads nothing outside itself and matches patterns in linear time.
+/// A usable JSON Schema that reads nothing outside itself and matches patterns in linear time.
 #[derive(Clone, Debug)]
-pub struct Schema(Arc<(Validator, Cost)>);
+pub struct Schema {
+    source: Arc<Object>,
+    /// Built again on first use, since most tools of a large catalogue are never called.
+    compiled: OnceLock<Arc<(Validator, Cost)>>,
+}
+
+fn build(schema: &Object) -> Result<(Validator, Cost), Violation> {
+    let schema = Value::Object(schema.clone());
+    let validator = jsonschema::options().offline().with_pattern_options(PatternOptions::regex()).build(&schema)?;
+    Ok((validator, Cost::of(&schema).map_err(Violation::at_root)?))
+}
 
 /// One way in which a value, or a schema itself, is wrong.
 #[derive(Debug)]
@@ -55,10 +65,14 @@ impl Violation {
 }
 
 impl Schema {
-    pub fn compile(schema: &Object) -> Result<Self, Violation> {
-        let schema = Value::Object(schema.clone());
-        let validator = jsonschema::options().offline().with_pattern_options(PatternOptions::regex()).build(&schema)?;
-        Ok(Self(Arc::new((validator, Cost::of(&schema).map_err(Violation::at_root)?))))
+    pub fn compile(schema: impl Into<Arc<Object>>) -> Result<Self, Violation> {
+        let source = schema.into();
+        build(&source)?;
+        Ok(Self { source, compiled: OnceLock::new() })
+    }
+
+    fn compiled(&self) -> &(Validator, Cost) {
+        self.compiled.get_or_init(|| Arc::new(build(&self.source).expect("it has been built before")))
     }
 
     /// The first few ways in which `value` breaks the schema.
@@ -70,7 +84,7 @@ impl Schema {
         if self.admits(value) {
             return Vec::new();
         }
-        let (validator, cost) = &*self.0;
+        let (validator, cost) = self.compiled();
         if let Some(limit) = cost.exceeded_depth(value) {
             return vec![Violation::at_root(format!("the value is nested deeper than this schema's {limit} levels"))];
         }
@@ -84,7 +98,7 @@ impl Schema {
     }
 
     pub(crate) fn admits(&self, value: &Value) -> bool {
-        let (validator, cost) = &*self.0;
+        let (validator, cost) = self.compiled();
         cost.exceeded_depth(value).is_none() && validator.is_valid(value)
     }
 
@@ -267,7 +281,7 @@ mod tests {
 
     #[test]
     fn schemas_cannot_reach_out_or_explode() {
-        let compile = |schema: Value| Schema::compile(schema.as_object().unwrap());
+        let compile = |schema: Value| Schema::compile(schema.as_object().unwrap().clone());
         assert!(compile(json!({"$ref": "file:///schema.json"})).is_err());
         assert!(compile(json!({"pattern": "^(a+)+\\1$"})).is_err());
 

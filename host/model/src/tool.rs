@@ -43,13 +43,13 @@ impl ToolSpec {
         problems: &mut Vec<Diagnostic>,
     ) -> Option<Arc<Self>> {
         let name = &declaration.name;
-        let any_object = Map::from_iter([("type".into(), json!("object"))]);
-        let input_schema = declaration.input_schema.as_ref().unwrap_or(&any_object);
+        let any_object = || Arc::new(Map::from_iter([("type".into(), json!("object"))]));
+        let input_schema = &declaration.input_schema.clone().unwrap_or_else(any_object);
         let mut compile = |schema, key| {
             compile_schema(schema, source, &format!("{pointer}/{key}"), &format!("the {key} of {name:?}"), problems)
         };
-        let input = compile(input_schema, "inputSchema");
-        let output = declaration.output_schema.as_ref().map(|schema| compile(schema, "outputSchema").ok_or(()));
+        let input = compile(input_schema.clone(), "inputSchema");
+        let output = declaration.output_schema.clone().map(|schema| compile(schema, "outputSchema").ok_or(()));
         let (input, output) = (input?, output.transpose().ok()?);
         let Some(published_input) = plain_object(input_schema) else {
             problems.push(source.error(
@@ -59,7 +59,8 @@ impl ToolSpec {
             ));
             return None;
         };
-        let published_output = declaration.output_schema.clone().map(with_object_properties).map(Arc::new);
+        let published_output =
+            declaration.output_schema.as_ref().map(|schema| shared(schema, with_object_properties(Map::clone(schema))));
         let mirrors_headers = serde_json::to_string(input_schema).is_ok_and(|json| json.contains("x-mcp-header"));
         Some(Arc::new(Self {
             mirrors_headers,
@@ -67,15 +68,20 @@ impl ToolSpec {
             pointer,
             input,
             output,
-            published_input: Arc::new(published_input),
+            published_input: shared(input_schema, published_input),
             published_output,
             declaration,
         }))
     }
 }
 
+/// Most schemas are published as they are declared, and are then kept only once.
+fn shared(declared: &Arc<Map<String, Value>>, published: Map<String, Value>) -> Arc<Map<String, Value>> {
+    if **declared == published { declared.clone() } else { Arc::new(published) }
+}
+
 pub(crate) fn compile_schema(
-    schema: &Map<String, Value>,
+    schema: impl Into<Arc<Map<String, Value>>>,
     source: &Source,
     pointer: &str,
     what: &str,

@@ -64,7 +64,6 @@ impl CodeCache {
         if let Err(error) = write() {
             tracing::warn!("cannot write to the cache in {}: {error}", self.0.display());
         }
-        self.prune();
     }
 
     fn touch(&self, name: &str) -> io::Result<()> {

@@ -36,10 +36,7 @@ pub struct Sandbox {
 impl Sandbox {
     /// The caller must keep to `slots` instances at once.
     pub fn new(limits: &Limits, slots: usize, egress: Egress) -> Result<Arc<Self>, SandboxError> {
-        let engine = Engine::new(&pooled(limits, slots as u32)).or_else(|error| {
-            tracing::warn!("calls will be slower: there is no address space for the instance pool ({error})");
-            Engine::new(&compact())
-        })?;
+        let engine = engine(limits, slots)?;
         let mut linker = Linker::new(&engine);
         wasmtime_wasi::p2::add_to_linker_async(&mut linker)?;
         wasmtime_wasi_http::p2::add_only_http_to_linker_async(&mut linker)?;
@@ -52,6 +49,14 @@ impl Sandbox {
     pub fn egress(&self) -> &Egress {
         &self.egress
     }
+}
+
+/// Wasmtime as the sandbox configures it, with room for `slots` instances at once.
+pub fn engine(limits: &Limits, slots: usize) -> Result<Engine, SandboxError> {
+    Ok(Engine::new(&pooled(limits, slots as u32)).or_else(|error| {
+        tracing::warn!("calls will be slower: there is no address space for the instance pool ({error})");
+        Engine::new(&compact())
+    })?)
 }
 
 fn common() -> Config {

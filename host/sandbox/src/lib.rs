@@ -18,7 +18,7 @@ mod scheduler;
 mod services;
 
 pub use cache::CodeCache;
-pub use engine::{Sandbox, SandboxError};
+pub use engine::{Sandbox, SandboxError, engine};
 pub use fault::Fault;
 pub use inspect::{Exports, inspect};
 pub use instance::{Entry, Invocation, Outcome, Refusal, Returned};

@@ -40,7 +40,10 @@ impl Sandbox {
             Some(component) => component,
             None => {
                 let code = self.compile(&read()?)?;
-                cache.inspect(|cache| cache.write(&entry, &code, Digest::of(&code)));
+                if let Some(cache) = cache {
+                    cache.write(&entry, &code, Digest::of(&code));
+                    cache.prune();
+                }
                 self.load(&code)?
             }
         };

@@ -8,7 +8,6 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import median, quantiles
 from typing import Any
@@ -20,7 +19,7 @@ from harness.mock_server import Reply
 from harness.plugins import EXAMPLES
 
 from ..load import Timing
-from ..report import Report
+from ..report import Report, Tables
 
 TARGET_MS = {100: 3, 5000: 10}
 MARK = "FIRST"
@@ -34,11 +33,7 @@ TASK = [
 ]
 
 
-@dataclass
-class Tables(Report):
-    tables: list[list[list[str]]] = field(default_factory=list)
-
-    def markdown(self) -> str:
+def markdown(self) -> str:
         lines = [self.title]
         for head, *rows in self.tables:
             lines += ["", *(f"| {' | '.join(row)} |" for row in [head, ["--:"] * len(head), *rows])]

@@ -15,7 +15,6 @@ from ..load import Load, Timing, measure
 from ..report import Report, ratio
 from ..servers import mortise, program
 
-TARGET_RATIO = 4
 TARGET_MB = 60
 HEADERS = {"Authorization": f"Bearer {TOKEN}", "Content-Type": "application/json"}
 
@@ -56,9 +55,13 @@ def run(timing: Timing) -> Report:
                 )
             report.cases[load.name] = measure(servers, load, timing)
 
-    pairs = [report.cases[load.name] for load in headline]
-    report.targets = {
-        f"{TARGET_RATIO}x the SDK's calls/s in both revisions": all(ratio(*pair) >= TARGET_RATIO for pair in pairs),
-        f"under {TARGET_MB} MB in both revisions": all(ours.peak_mb < TARGET_MB for ours, _ in pairs),
-    }
+    for load in headline:
+        ours, theirs = report.cases[load.name]
+        report.targets[f"8x the SDK's calls/s, {load.name}"] = ratio(ours, theirs) >= 8
+        report.targets[f"a seventh of its CPU a call, {load.name}"] = 7 * ours.cpu_us <= theirs.cpu_us
+        report.targets[f"a fifth of its p99, {load.name}"] = 5 * ours.p99_ms < theirs.p99_ms
+        report.targets[f"under {TARGET_MB} MB, {load.name}"] = ours.peak_mb < TARGET_MB
+    (rest,), (mcp, _) = report.cases["REST"], report.cases[headline[0].name]
+    report.targets["REST no slower than MCP"] = ratio(rest, mcp) >= 1
+    report.targets["ahead of the SDK at each size"] = all(ratio(*report.cases[load.name]) > 1 for load in others[1:])
     return report

@@ -1,9 +1,6 @@
 // The baseline: examples/echo's tool on the official SDK, with no sandbox, token or Host check.
-import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
-import { json } from "node:stream/consumers";
 
-import { toNodeHandler } from "@modelcontextprotocol/node";
 import { createMcpHandler, McpServer } from "@modelcontextprotocol/server";
 import { z } from "zod";
 
@@ -20,13 +17,22 @@ function echoServer(): McpServer {
   return server;
 }
 
-const handle = toNodeHandler(createMcpHandler(echoServer, { responseMode: "json", logger: {} }));
-const listener = createServer((request, response) => {
-  // Given a parsed body, the SDK does not have to clone the request and read it through web streams.
-  json(request)
-    .then((body) => handle(request, response, body))
-    .catch(() => response.destroy());
-});
-listener.listen(0, "127.0.0.1", () => {
-  console.log(`http://127.0.0.1:${String((listener.address() as AddressInfo).port)}`);
-});
+async function serveHttp(): Promise<void> {
+  const { createServer } = await import("node:http");
+  const { json } = await import("node:stream/consumers");
+  const { toNodeHandler } = await import("@modelcontextprotocol/node");
+  const handle = toNodeHandler(createMcpHandler(echoServer, { responseMode: "json", logger: {} }));
+  const listener = createServer((request, response) => {
+    // Given a parsed body, the SDK does not have to clone the request and read it through web streams.
+    json(request)
+      .then((body) => handle(request, response, body))
+      .catch(() => response.destroy());
+  });
+  listener.listen(0, "127.0.0.1", () => {
+    console.log(`http://127.0.0.1:${String((listener.address() as AddressInfo).port)}`);
+  });
+}
+
+// Each transport loads only its own modules, so that neither slows the other's start.
+if (process.argv[2] === "stdio") (await import("@modelcontextprotocol/server/stdio")).serveStdio(echoServer);
+else await serveHttp();

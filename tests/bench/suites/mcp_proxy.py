@@ -84,6 +84,9 @@ def run(timing: Timing) -> Report:
                 gateways = [replace(host, url=f"{host.url}/mcp"), *([gateway] if revision == HANDSHAKE else [])]
                 report.cases[case.name] = measure([*gateways, direct], case, timing)
 
-    contested = [measured for measured in report.cases.values() if len(measured) == 3]
-    report.targets = {"ahead of mcp-proxy in every case": all(ratio(ours, theirs) > 1 for ours, theirs, _ in contested)}
+    for name, measured in report.cases.items():
+        if len(measured) == 3:
+            ours, theirs, _ = measured
+            is_met = ratio(ours, theirs) >= 2 or 2 * ours.cpu_us <= theirs.cpu_us
+            report.targets[f"2x mcp-proxy's calls/s, or half its CPU a call, {name}"] = is_met
     return report

@@ -215,7 +215,7 @@ impl Findings {
             let message = format!("the choice {choice} is not of the type of {:?}", row.name);
             self.add(format!("{at}/enum"), message, "change the choice or the type");
         }
-        let verdict = row.default().and_then(|value| Some(Schema::compile(&argument_schema(row)).ok()?.check(&value)));
+        let verdict = row.default().and_then(|value| Some(Schema::compile(argument_schema(row)).ok()?.check(&value)));
         if let Some(Err(fault)) = verdict {
             let message = format!("the default of {:?} does not fit it: {fault}", row.name);
             self.add(format!("{at}/defaultValue"), message, "change the default or the type");

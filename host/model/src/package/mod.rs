@@ -257,7 +257,7 @@ impl Package {
     fn check_settings(&mut self) {
         let Some(declared) = self.manifest.settings.clone() else { return };
         let (pointer, what) = ("/settings/schema", "the schema of the settings");
-        self.settings_schema = compile_schema(&declared.schema, &self.source, pointer, what, &mut self.problems);
+        self.settings_schema = compile_schema(declared.schema.clone(), &self.source, pointer, what, &mut self.problems);
         self.loadable &= self.settings_schema.is_some();
         for (name, secret) in &declared.secrets {
             if secret.origin.parse::<Origin>().is_err() && !declared.addresses.contains(&secret.origin) {
@@ -285,7 +285,7 @@ impl Package {
                     let (pointer, what) = (format!("{pointer}/{key}"), format!("the {key} of {id}"));
                     let compile =
                         |schema| compile_schema(schema, &self.source, &pointer, &what, &mut self.problems).ok_or(());
-                    schema.as_ref().map(compile).transpose()
+                    schema.clone().map(compile).transpose()
                 });
             if id.owner != *self.id() && !self.manifest.provides.contains(&id.owner) {
                 let own = if self.identified { self.id().as_str() } else { "<this plugin's id>" };

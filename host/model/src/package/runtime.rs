@@ -101,8 +101,8 @@ impl Package {
                         fault.help.clone(),
                     );
                 }
-                tool.input_schema = Some(http::input_schema(config, &tool.params_schema));
-                tool.output_schema = http::output_schema(&tool.response_schema);
+                tool.input_schema = Some(http::input_schema(config, &tool.params_schema).into());
+                tool.output_schema = http::output_schema(&tool.response_schema).map(Into::into);
                 return faults.is_empty().then_some(tool);
             }
             (_, config) if self.loadable && (config.is_some() || has_rows) => (

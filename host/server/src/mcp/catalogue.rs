@@ -1,13 +1,19 @@
 //! The host's tools as one MCP endpoint shows them.
 
-use std::{borrow::Cow, sync::Arc};
+use std::{
+    borrow::Cow,
+    sync::{Arc, OnceLock},
+};
 
 use mortise_runtime::{
     Call, List, Runtime, Snapshot, UnknownTool, Unlisted,
     model::{Caller, Effect, Plugin, PluginId, ProtocolError, Right, Tool, apps::Audience, manifest},
 };
 use serde::Serialize;
-use serde_json::{Value, json, value::to_raw_value};
+use serde_json::{
+    Value, json,
+    value::{RawValue, to_raw_value},
+};
 
 use super::{Object, direct::Answer, names::Rewriter};
 
@@ -36,6 +42,9 @@ pub(super) struct View {
     pub snapshot: Arc<Snapshot>,
     pub unlisted: Arc<Unlisted>,
 }
+
+/// Each tool of a snapshot as it is listed: by whether it keeps its own name, and by era.
+struct Items(Vec<[[OnceLock<Box<RawValue>>; 2]; 2]>);
 
 /// An item of `tools/list`.
 #[derive(PartialEq, Serialize)]
@@ -129,24 +138,31 @@ impl Catalogue {
         tool.is_open_to(&self.caller) && self.serves(&tool.plugin)
     }
 
-    fn listed<'a>(&'a self, view: &'a View, after: &str) -> impl Iterator<Item = &'a Arc<Tool>> + use<'a> {
+    /// The tools to list whose canonical names follow `after`, each with its place in the registry.
+    fn listed<'a>(&'a self, view: &'a View, after: &str) -> impl Iterator<Item = (usize, &'a Arc<Tool>)> + use<'a> {
         let tools = &view.snapshot.registry.tools;
-        let rest = &tools[tools.partition_point(|tool| tool.canonical_name.as_str() <= after)..];
-        rest.iter()
-            .filter(|tool| self.shows(tool) && !view.unlisted.contains(tool.plugin.id(), List::Tools, tool.name()))
+        let rest = tools.iter().enumerate().skip(tools.partition_point(|tool| tool.canonical_name.as_str() <= after));
+        rest.filter(|(_, tool)| self.shows(tool) && !view.unlisted.contains(tool.plugin.id(), List::Tools, tool.name()))
     }
 
     pub fn tools(&self, cursor: Option<&str>, stateless: bool) -> Result<Answer, ProtocolError> {
         let view = self.view();
         let mut rest = self.listed(&view, check_cursor(cursor)?);
         let page: Vec<_> = rest.by_ref().take(PAGE_SIZE).collect();
-        let mut tools: Vec<_> = page.iter().map(|tool| self.describe(tool)).collect();
-        for tool in tools.iter_mut().filter(|_| !stateless) {
-            // Before 2026-07-28, structured content had to be an object.
-            tool.output_schema.take_if(|schema| schema.get("type").is_none_or(|kind| kind != "object"));
-        }
-        let next_cursor = rest.next().and(page.last()).map(|last| last.canonical_name.clone());
-        Ok(Answer::Tools { tools: to_raw_value(&tools).expect("tools are plain JSON"), next_cursor })
+        let items = view.snapshot.derived(|snapshot| Items(vec![Default::default(); snapshot.registry.tools.len()]));
+        let own_names = matches!(self.scope, Scope::Plugin(_));
+        let item = |&(at, tool): &(usize, &Arc<Tool>)| {
+            items.0[at][usize::from(own_names)][usize::from(stateless)].get_or_init(|| {
+                let mut tool = self.describe(tool);
+                // Before 2026-07-28, structured content had to be an object.
+                tool.output_schema
+                    .take_if(|schema| !stateless && schema.get("type").is_none_or(|kind| kind != "object"));
+                to_raw_value(&tool).expect("a tool is plain JSON")
+            })
+        };
+        let tools = to_raw_value(&page.iter().map(item).collect::<Vec<_>>()).expect("they are JSON already");
+        let next_cursor = rest.next().and(page.last()).map(|(_, last)| last.canonical_name.clone());
+        Ok(Answer::Tools { tools, next_cursor })
     }
 
     pub fn describe<'a>(&self, tool: &'a Tool) -> Described<'a> {
@@ -172,7 +188,7 @@ impl Catalogue {
     }
 
     pub fn has_same_tools(&self, a: &View, b: &View) -> bool {
-        let [a, b] = [a, b].map(|view| self.listed(view, "").collect::<Vec<_>>());
+        let [a, b] = [a, b].map(|view| self.listed(view, "").map(|(_, tool)| tool).collect::<Vec<_>>());
         let same = |(a, b): (&&Arc<Tool>, &&Arc<Tool>)| {
             (Arc::ptr_eq(&a.spec, &b.spec) && a.wire_name == b.wire_name && a.effect == b.effect)
                 || self.describe(a) == self.describe(b)

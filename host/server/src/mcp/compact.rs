@@ -63,7 +63,7 @@ pub(super) static TOOLS: LazyLock<[mcp::Tool; 4]> = LazyLock::new(|| {
 });
 
 static SCHEMAS: LazyLock<[Schema; 4]> =
-    LazyLock::new(|| TOOLS.each_ref().map(|tool| Schema::compile(&tool.input_schema).expect("a valid schema")));
+    LazyLock::new(|| TOOLS.each_ref().map(|tool| Schema::compile(tool.input_schema.clone()).expect("a valid schema")));
 
 fn tool(name: &'static str, description: &'static str, properties: Value, required: &[&str]) -> mcp::Tool {
     let schema =

@@ -17,6 +17,7 @@ mod offers;
 mod relay;
 mod request;
 mod session;
+mod standard_streams;
 mod stdio;
 mod wishes;
 

@@ -18,9 +18,11 @@ use super::{
     message::{INVALID_REQUEST, Message, Outbox, Refusal, error},
     request::Request,
     session::Session,
+    standard_streams,
 };
 
 const QUEUED_MESSAGES: usize = 256;
+const READ_BYTES: usize = 64 << 10;
 const OPEN_REQUESTS: usize = 10_000;
 
 /// Serves MCP on standard input and output until the input ends and every request has its reply.
@@ -34,9 +36,9 @@ pub async fn serve_stdio(runtime: Runtime, caller: Caller) -> io::Result<()> {
 }
 
 async fn write_all(mut messages: mpsc::Receiver<String>) -> io::Result<()> {
-    let (mut output, mut batch) = (tokio::io::stdout(), Vec::new());
+    let (mut output, mut batch) = (standard_streams::output(), Vec::new());
     while messages.recv_many(&mut batch, QUEUED_MESSAGES).await > 0 {
-        let lines = batch.drain(..).fold(String::new(), |lines, message| lines + &message + "\n");
+        let lines = batch.drain(..).reduce(|lines, message| lines + "\n" + &message).unwrap_or_default() + "\n";
         output.write_all(lines.as_bytes()).await?;
         output.flush().await?;
     }
@@ -52,8 +54,10 @@ struct Connection {
 
 impl Connection {
     async fn read_all(mut self) -> io::Result<()> {
-        let (mut input, limit) =
-            (BufReader::new(tokio::io::stdin()), self.handler.catalogue.runtime.limits().request_bytes);
+        let (mut input, limit) = (
+            BufReader::with_capacity(READ_BYTES, standard_streams::input()),
+            self.handler.catalogue.runtime.limits().request_bytes,
+        );
         while let Some(line) = read_line(&mut input, limit).await? {
             let text = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line).trim_ascii();
             let outcome = if line.len() > limit {

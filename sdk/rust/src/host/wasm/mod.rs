@@ -20,6 +20,11 @@ pub use wasip2;
 
 use crate::{Error, Result};
 
+/// On this target the standard allocator ignores the heap that a guest starts with, and grows memory on every call.
+#[cfg(all(feature = "allocator", target_os = "unknown"))]
+#[global_allocator]
+static ALLOCATOR: dlmalloc::GlobalDlmalloc = dlmalloc::GlobalDlmalloc;
+
 pub fn lift<T>(result: Result<T, types::Error>) -> Result<T> {
     result.map_err(|error| match error {
         types::Error::Denied(message) => Error::Denied(message),
