@@ -39,13 +39,17 @@ class Tables(Report):
 
 def markdown(table: Table) -> str:
     head, *rows = table
-    alignment = ["--:" if all(cell[:1] in "0123456789" for cell in column) else "---" for column in zip(*rows, strict=True)]
+    alignment = [
+        "--:" if all(cell[:1] in "0123456789" for cell in column) else "---" for column in zip(*rows, strict=True)
+    ]
     return "\n".join(f"| {' | '.join(row)} |" for row in [head, alignment, *rows])
 
 
 def spread(figures: Sequence[float]) -> str:
     """The median, with the least and the greatest."""
-    middle, least, greatest = (f"{each:,.{1 if each < 100 else 0}f}" for each in (median(figures), min(figures), max(figures)))
+    middle, least, greatest = (
+        f"{each:,.{1 if each < 100 else 0}f}" for each in (median(figures), min(figures), max(figures))
+    )
     return f"{middle} ({least} to {greatest})" if len(figures) > 1 else middle
 
 

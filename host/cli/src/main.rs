@@ -47,13 +47,12 @@ fn main() -> ExitCode {
     // The usual soft limit of 1024 descriptors is less than a busy host's guests and connections may hold.
     let _ = rlimit::increase_nofile_limit(u64::MAX);
 
-    let executor = tokio::runtime::Runtime::new().expect("the async runtime starts");
-    #[cfg(unix)]
-    executor.block_on(async { survive_file_size_limit() });
     // With one client, handing a request from thread to thread costs more than serving it.
     let has_one_client = matches!(cli.command, Command::Stdio | Command::Call { .. });
     let mut executor = if has_one_client { Builder::new_current_thread() } else { Builder::new_multi_thread() };
     let executor = executor.enable_all().build().expect("the async runtime starts");
+    #[cfg(unix)]
+    executor.block_on(async { survive_file_size_limit() });
     let outcome = executor.block_on(run(cli));
     // Neither a compilation that nobody waits for nor a read of standard input should delay the exit.
     executor.shutdown_background();

@@ -33,13 +33,6 @@ TASK = [
 ]
 
 
-def markdown(self) -> str:
-        lines = [self.title]
-        for head, *rows in self.tables:
-            lines += ["", *(f"| {' | '.join(row)} |" for row in [head, ["--:"] * len(head), *rows])]
-        return "\n".join([*lines, "", *(f"- {'Met' if met else 'Missed'}: {t}." for t, met in self.targets.items())])
-
-
 def typical_skill(number: int) -> dict[str, Any]:
     """A 150-byte description, 2 KB of instructions and two docs of 2 KB. One skill in a hundred has a tool."""
     docs = [{"id": f"d{n}", "title": "Reference", "text": SENTENCE * 29} for n in range(2)]

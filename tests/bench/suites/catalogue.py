@@ -161,7 +161,9 @@ def run(timing: Timing) -> Report:
         note("cold start to the first page of tools", [start_ms(data, plugins, first_page)[0]])
         start_ms(data, plugins, lambda post: echo(post, 0))
         report.targets["only the component that is called is compiled"] = len(list(data.glob("cache/*.cwasm"))) == 1
-        warm, idle = zip(*(start_ms(data, plugins, lambda post: echo(post, 0)) for _ in range(3 * timing.runs)), strict=True)
+        warm, idle = zip(
+            *(start_ms(data, plugins, lambda post: echo(post, 0)) for _ in range(3 * timing.runs)), strict=True
+        )
         note("warm start to the first result", list(warm), 300)
         report.targets[f"idle in under 150 MB ({median(idle):.0f} MB)"] = median(idle) < 150
 

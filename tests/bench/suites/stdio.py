@@ -97,10 +97,10 @@ def run(timing: Timing) -> Tables:
                 ]
             report.targets[f"a shorter round trip than the SDK's, {name}"] = compare(trips, name, rounds[1:]) > 1
 
-        for name, measure in [
-            ("`stdio` to its first result", lambda: first_result_ms(stdio)),
-            ("`call` to its exit", lambda: whole_call_ms([*host, "call"])),
+        for name, measure, command in [
+            ("`stdio` to its first result", first_result_ms, stdio),
+            ("`call` to its exit", whole_call_ms, [*host, "call"]),
         ]:
-            rounds = [(measure(), first_result_ms(PEER)) for _ in range(STARTS_A_RUN * timing.runs)]
+            rounds = [(measure(command), first_result_ms(PEER)) for _ in range(STARTS_A_RUN * timing.runs)]
             report.targets[f"{name} in a tenth of the SDK's start"] = compare(starts, name, rounds) >= 10
     return report

@@ -6,12 +6,13 @@ use std::{
     time::{Duration, Instant},
 };
 
-use anyhow::{Context, Result, bail, ensure};
 use mortise_runtime::{Config, Runtime, model::Caller};
 use serde_json::json;
 use wasmtime::{
-    Store,
+    Result, Store, bail,
     component::{Component, Linker},
+    ensure,
+    error::Context,
 };
 
 async fn microseconds(length: Duration, mut call: impl AsyncFnMut() -> Result<()>) -> Result<f64> {
