@@ -16,6 +16,9 @@ pub struct Cli {
     /// Print JSON, one value to a line, in place of text
     #[arg(long, global = true)]
     pub json: bool,
+    /// How to write the log on standard error
+    #[arg(long, global = true, env = "MORTISE_LOG_FORMAT", default_value = "text", value_name = "FORMAT")]
+    pub log_format: crate::telemetry::LogFormat,
     #[command(flatten)]
     pub host: HostOptions,
 }
@@ -116,6 +119,9 @@ pub struct HostOptions {
     /// Change a limit, such as time-ms=5000 (repeatable)
     #[arg(long, global = true, value_name = "NAME=NUMBER")]
     limit: Vec<String>,
+    /// What the audit log records: off, on, or arguments for calls' arguments and error texts too
+    #[arg(long, global = true, env = "MORTISE_AUDIT", default_value = "on", value_name = "DETAIL")]
+    audit: mortise_runtime::audit::Detail,
 }
 
 impl HostOptions {
@@ -127,6 +133,7 @@ impl HostOptions {
             secret_key: std::env::var("MORTISE_SECRET_KEY").ok().filter(|key| !key.is_empty()),
             old_secret_key: std::env::var("MORTISE_OLD_SECRET_KEY").ok(),
             grants: self.grant,
+            audit: self.audit,
             ..mortise_server::standard_config(data.context("this user has no home folder; give --data")?)
         };
         for setting in &self.limit {

@@ -19,8 +19,9 @@ mod packages;
 mod serve;
 mod subject;
 mod test;
+mod telemetry;
 
-use std::{io::IsTerminal, process::ExitCode};
+use std::process::ExitCode;
 
 use anyhow::Result;
 use arguments::{Cli, Command};
@@ -29,7 +30,7 @@ use mortise_runtime::{Runtime, model};
 use output::{print, report};
 use serde_json::json;
 use tokio::runtime::Builder;
-use tracing_subscriber::EnvFilter;
+use telemetry::LogFormat;
 
 /// The command could not do its work. Status 1 is for work that was done and found a failure.
 const CANNOT_RUN: u8 = 2;
@@ -37,12 +38,9 @@ const CANNOT_RUN: u8 = 2;
 fn main() -> ExitCode {
     let cli = Cli::from_arg_matches(&help::command().get_matches()).unwrap_or_else(|error| error.exit());
     output::set_json(cli.json);
-    let guests = if matches!(cli.command, Command::Call { .. } | Command::Dev { .. }) { "info" } else { "off" };
-    let filter = std::env::var("MORTISE_LOG").unwrap_or_else(|_| format!("warn,rmcp=off,guest={guests}"));
-    // Standard output belongs to results and to the protocol.
-    let log = tracing_subscriber::fmt().with_writer(std::io::stderr).with_ansi(std::io::stderr().is_terminal());
-    // The file watcher would log each write to a log file beside the plugins, without end.
-    log.with_env_filter(EnvFilter::new(format!("notify=off,{filter}"))).with_target(false).init();
+    let log_format = cli.log_format;
+    telemetry::start_logging(log_format, matches!(cli.command, Command::Call { .. } | Command::Dev { .. }));
+    let _traces = telemetry::start_tracing();
 
     // The usual soft limit of 1024 descriptors is less than a busy host's guests and connections may hold.
     let _ = rlimit::increase_nofile_limit(u64::MAX);
@@ -59,6 +57,10 @@ fn main() -> ExitCode {
     match outcome {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::FAILURE,
+        Err(error) if log_format == LogFormat::Json && !output::is_json() => {
+            tracing::error!("{error:#}");
+            ExitCode::from(CANNOT_RUN)
+        }
         Err(error) => {
             output::report_error(format_args!("{error:#}"));
             ExitCode::from(CANNOT_RUN)

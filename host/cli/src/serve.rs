@@ -1,6 +1,8 @@
+use std::time::Duration;
+
 use anyhow::{Context, Result, bail, ensure};
 use axum::serve::ListenerExt;
-use mortise_runtime::{Config, Runtime};
+use mortise_runtime::{Config, Runtime, model::Limits};
 use mortise_server::Access;
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
@@ -44,16 +46,18 @@ pub async fn run(config: Config, options: ServeOptions) -> Result<()> {
     print(format_args!("MCP is at {url}/mcp; `mortise token` prints the bearer token"))?;
     print(format_args!("Sign in to the console, once and within 10 minutes: {url}/#code={}", access.sign_in.issue()))?;
 
-    let (shutdown, grace) = (CancellationToken::new(), config.limits.time());
+    let (shutdown, draining) = (CancellationToken::new(), access.draining.clone());
     // Without this, a small write that follows another waits 40 ms for an acknowledgement.
     let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
     let serving = axum::serve(listener, mortise_server::router(runtime.clone(), access, shutdown.clone()))
         .with_graceful_shutdown(shutdown.clone().cancelled_owned());
     let stopping = async {
         interrupted.await;
-        shutdown.cancel();
-        // Calls in flight may finish, unless the operator asks again.
-        let _ = tokio::time::timeout(grace, interruption()?).await;
+        let again = interruption()?;
+        tokio::select! {
+            () = drain(&config.limits, &draining, &shutdown) => {}
+            () = again => {}
+        }
         Ok(())
     };
     let outcome = tokio::select! {
@@ -62,6 +66,17 @@ pub async fn run(config: Config, options: ServeOptions) -> Result<()> {
     };
     runtime.disconnect().await;
     outcome
+}
+
+/// Gives a load balancer time to notice, stops accepting, and gives the requests in flight time to finish.
+async fn drain(limits: &Limits, draining: &CancellationToken, shutdown: &CancellationToken) {
+    let wait = |ms| tokio::time::sleep(Duration::from_millis(ms as u64));
+    tracing::info!("draining");
+    draining.cancel();
+    wait(limits.drain_delay_ms).await;
+    shutdown.cancel();
+    wait(limits.drain_ms).await;
+    tracing::warn!("stopping with requests in flight, after the limit drain-ms ({})", limits.drain_ms);
 }
 
 /// Completes on Ctrl-C, or when a service manager asks the process to stop.

@@ -6,6 +6,7 @@ mod error;
 mod network;
 mod redirect;
 mod secrets;
+mod span;
 
 pub use client::{Body, Egress, Policy};
 pub use error::EgressError;

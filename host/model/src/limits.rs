@@ -72,6 +72,7 @@ macro_rules! limits {
 }
 
 const DAY_MS: usize = 86_400_000;
+const MOST_A_MINUTE: usize = 1_000_000_000;
 
 limits! {
     /// Wall-clock time of a call, with its waits in the queue and in the host.
@@ -94,6 +95,22 @@ limits! {
     plugin_handlers, "plugin-handlers" = 100, 1..=2048;
     /// How long a call waits for a slot before it is told that the host is busy.
     queue_ms, "queue-ms" = 2_000, 0..=DAY_MS;
+    /// Calls a minute by one user who is no administrator, with the nested calls made for them. 0 is no limit.
+    user_rate, "user-rate" = 120_000, 0..=MOST_A_MINUTE;
+    /// The same for each administrator.
+    administrator_rate, "administrator-rate" = 0, 0..=MOST_A_MINUTE;
+    /// Calls a minute to one plugin of one organisation, whoever makes them.
+    plugin_rate, "plugin-rate" = 0, 0..=MOST_A_MINUTE;
+    /// Calls a minute in one organisation.
+    organisation_rate, "organisation-rate" = 0, 0..=MOST_A_MINUTE;
+    /// How long audit records are kept.
+    audit_days, "audit-days" = 90, 1..=36_500;
+    /// An organisation's audit records of each sort: administration, writes, readonly calls and denials.
+    audit_bytes, "audit-bytes" = 256 * MIB, 128 * KIB..=usize::MAX / 2;
+    /// How long a host that was told to stop goes on serving while it reports that it is not ready.
+    drain_delay_ms, "drain-delay-ms" = 0, 0..=DAY_MS;
+    /// How long it then waits for requests in flight.
+    drain_ms, "drain-ms" = 30_000, 0..=DAY_MS;
     /// One incoming HTTP body or stdio message.
     request_bytes, "request-bytes" = 8 * MIB, KIB..=1024 * MIB;
     /// The keys and values that one plugin stores.

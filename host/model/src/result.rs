@@ -43,6 +43,14 @@ impl ToolResult {
         Self { content: vec![Content::Text { text }], structured: Some(value), ..Self::default() }
     }
 
+    /// Of its first block, if that is text.
+    pub fn text(&self) -> Option<&str> {
+        match self.content.first()? {
+            Content::Text { text } => Some(text),
+            Content::Block(block) => block["text"].as_str(),
+        }
+    }
+
     pub fn error(text: impl Into<String>) -> Self {
         Self { content: vec![Content::Text { text: text.into() }], is_error: true, ..Self::default() }
     }

@@ -83,6 +83,7 @@ impl Runtime {
             lane: Lane::TOOL,
             source,
             exchange: Default::default(),
+            lineage: Default::default(),
         };
         let invocation = launch.into_invocation((Box::new(()), Instant::now() + self.limits().time()));
         let outcome = self.sandbox().describe(&program, invocation).await;

@@ -4,7 +4,7 @@ use include_dir::Dir;
 use mortise_egress::Egress;
 use mortise_model::{HostPolicy, Limits, PluginId, PointId};
 
-use crate::{Importer, NativePlugin, Satellite};
+use crate::{Importer, NativePlugin, Satellite, audit::Detail};
 
 /// How to start a [`Runtime`](crate::Runtime).
 #[derive(Clone)]
@@ -34,6 +34,7 @@ pub struct Config {
     pub limits: Limits,
     /// Carries every request of a plugin.
     pub egress: Egress,
+    pub audit: Detail,
     /// Whether to follow changes to `plugins`, and those that other processes make in the database.
     pub watch: bool,
 }
@@ -54,6 +55,7 @@ impl Config {
             grants: Vec::new(),
             limits: Limits::default(),
             egress: Egress::default(),
+            audit: Detail::default(),
             watch: true,
         }
     }

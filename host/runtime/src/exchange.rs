@@ -1,9 +1,11 @@
 //! What passes between a client and a plugin besides arguments and results.
 
-use mortise_model::ProtocolError;
+use mortise_model::{ProtocolError, ToolResult};
 use mortise_sandbox::Progress;
 use serde_json::{Map, Value, json};
 use tokio::sync::mpsc;
+
+use crate::{admission::Busy, observation::Verdict};
 
 type Object = Map<String, Value>;
 
@@ -70,10 +72,39 @@ pub(crate) enum Failure {
     Failed(String),
     /// An MCP client gets this as it is.
     Protocol(ProtocolError),
+    /// Like `Failed`, where the host knows the cause.
+    Judged(Verdict, String),
+    Busy(Busy),
+}
+
+impl From<Busy> for Failure {
+    fn from(busy: Busy) -> Self {
+        Self::Busy(busy)
+    }
 }
 
 impl Failure {
     pub fn new(cause: impl ToString) -> Self {
         Self::Failed(cause.to_string())
+    }
+
+    pub fn judged<C: ToString>(cause: C) -> Self
+    where
+        for<'a> Verdict: From<&'a C>,
+    {
+        Self::Judged((&cause).into(), cause.to_string())
+    }
+
+    /// What the audit log says, and what the caller of a tool gets.
+    pub fn into_reply(self) -> (Verdict, Result<ToolResult, ProtocolError>) {
+        match self {
+            Self::Failed(text) => (Verdict::error(""), Ok(ToolResult::error(text))),
+            Self::Protocol(error) => (Verdict::error(format!("JSON-RPC {}", error.code)), Err(error)),
+            Self::Judged(verdict, text) => (verdict, Ok(ToolResult::error(text))),
+            Self::Busy(busy) => {
+                let meta = Object::from_iter([("mortise/retryAfterMs".into(), busy.retry_after_ms().into())]);
+                ((&busy).into(), Ok(ToolResult { meta, ..ToolResult::error(busy.to_string()) }))
+            }
+        }
     }
 }

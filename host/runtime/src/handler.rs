@@ -1,10 +1,8 @@
 //! Runs a plugin's own HTTP handler.
 
-use std::sync::Arc;
-
 use bytes::Bytes;
 use futures_util::{StreamExt, TryStreamExt, stream, stream::BoxStream};
-use http::{Request, Response, header};
+use http::{Method, Request, Response, StatusCode, header};
 use mortise_model::{Caller, Denial, Effect, PluginId, Right, Rights};
 use mortise_sandbox::{Fault, Level, SandboxError};
 use tokio::sync::oneshot;
@@ -13,8 +11,12 @@ use tokio_util::task::AbortOnDropHandle;
 use crate::{
     Runtime, Snapshot,
     admission::{Busy, Lane},
+    audit::{Action, Outcome, Unrecorded},
     launch::Launch,
+    observation::{Lineage, Observation, Verdict},
 };
+
+type Body = BoxStream<'static, Result<Bytes, Fault>>;
 
 #[derive(Debug, thiserror::Error)]
 pub enum HandlerError {
@@ -28,11 +30,23 @@ pub enum HandlerError {
     Unusable(#[from] SandboxError),
     #[error(transparent)]
     Fault(#[from] Fault),
+    #[error(transparent)]
+    Unrecorded(#[from] Unrecorded),
 }
 
 impl HandlerError {
     pub fn is_time_out(&self) -> bool {
         matches!(self, Self::Fault(Fault::Time(..)))
+    }
+
+    fn verdict(&self) -> Verdict {
+        match self {
+            Self::Denied(denial) => denial.into(),
+            Self::Busy(busy) => busy.into(),
+            Self::Fault(fault) => fault.into(),
+            Self::Unrecorded(error) => error.into(),
+            Self::NotFound(_) | Self::Unusable(_) => Verdict::error("the component cannot run"),
+        }
     }
 }
 
@@ -51,8 +65,8 @@ impl Runtime {
         &self,
         caller: &Caller,
         id: &str,
-        mut request: Request<Bytes>,
-    ) -> Result<Response<BoxStream<'static, Result<Bytes, Fault>>>, HandlerError> {
+        request: Request<Bytes>,
+    ) -> Result<Response<Body>, HandlerError> {
         let (snapshot, path) = (self.snapshot(), request.uri().path().to_owned());
         let plugin = snapshot.registry.plugin(id).filter(|plugin| plugin.is_active()).cloned();
         let plugin = plugin.ok_or_else(|| HandlerError::NotFound(format!("no plugin {id:?} is running")))?;
@@ -60,37 +74,91 @@ impl Runtime {
         if !snapshot.has_handler(&id) {
             return Err(HandlerError::NotFound(format!("{id} serves nothing at {path}")));
         }
-        if let Some(own) = caller.plugin.as_ref().filter(|own| **own != id)
-            && !plugin.package.manifest.routes.shared.contains(&path)
+        let effect = if plugin.holds(&Right::WriteForReaders) { Effect::Write } else { caller.ceiling };
+        let mut launch = Launch {
+            runtime: self.clone(),
+            snapshot,
+            rights: Rights { plugin, effect },
+            caller: caller.clone(),
+            lane: Lane::HANDLER,
+            source: format!("{} {path}", request.method()),
+            exchange: Default::default(),
+            lineage: Lineage::outside(),
+        };
+        let mut observation = launch.observe(Action::Other { name: launch.source.clone(), plugin: Some(id) });
+        let is_head = request.method() == Method::HEAD;
+        match launch.run_handler(request, &mut observation).await {
+            Ok(response) => Ok(observed(response, is_head, observation).await),
+            Err(error) => {
+                observation.end(error.verdict()).await;
+                Err(error)
+            }
+        }
+    }
+}
+
+/// Ends the observation before the client can have the whole reply.
+async fn observed(response: Response<Body>, is_head: bool, observation: Observation) -> Response<Body> {
+    let status = response.status();
+    let verdict = match status.as_u16() {
+        ..=399 => Verdict::OK,
+        401 | 403 | 429 => Verdict(Outcome::Denied, format!("HTTP {status}").into()),
+        _ => Verdict::error(format!("HTTP {status}")),
+    };
+    // A server does not read to the end of a body whose length it knows.
+    let is_empty = is_head || matches!(status, StatusCode::NO_CONTENT | StatusCode::NOT_MODIFIED);
+    if is_empty || response.headers().contains_key(header::CONTENT_LENGTH) {
+        observation.end(verdict).await;
+        return response;
+    }
+    let next = async |state: Option<(Body, Observation, Verdict)>| {
+        let (mut body, observation, verdict) = state?;
+        match body.next().await {
+            Some(Ok(chunk)) => Some((Ok(chunk), Some((body, observation, verdict)))),
+            Some(Err(fault)) => {
+                observation.end((&fault).into()).await;
+                Some((Err(fault), None))
+            }
+            None => {
+                observation.end(verdict).await;
+                None
+            }
+        }
+    };
+    response.map(|body| stream::unfold(Some((body, observation, verdict)), next).boxed())
+}
+
+impl Launch {
+    fn authorise_route(&self, path: &str) -> Result<(), Denial> {
+        let (plugin, id) = (&self.rights.plugin, self.rights.plugin.id());
+        if let Some(own) = self.caller.plugin.as_ref().filter(|own| *own != id)
+            && !plugin.package.manifest.routes.shared.iter().any(|shared| shared == path)
         {
             let reason = format!("the token is limited to {own}, and {id} does not share this route");
-            return Err(Denial { right: format!("plugin:{id}"), reason }.into());
+            return Err(Denial { right: format!("plugin:{id}"), reason });
         }
-        Caller { plugin: None, ..caller.clone() }.require_reach(&id)?;
+        Caller { plugin: None, ..self.caller.clone() }.require_reach(id)
+    }
+
+    async fn run_handler(
+        self,
+        mut request: Request<Bytes>,
+        observation: &mut Observation,
+    ) -> Result<Response<Body>, HandlerError> {
+        self.authorise_route(request.uri().path())?;
+        self.check_rates()?;
         for credential in [header::AUTHORIZATION, header::PROXY_AUTHORIZATION, header::COOKIE] {
             request.headers_mut().remove(credential);
         }
-
-        let effect = if plugin.holds(&Right::WriteForReaders) { Effect::Write } else { caller.ceiling };
-        let rights = Rights { plugin, effect };
-        let program = snapshot.program(self, &rights).await?.clone();
-        let (activity, source) = (Arc::clone(&snapshot.activity[&id]), format!("{} {path}", request.method()));
-        let (runtime, caller) = (self.clone(), caller.clone());
-        let launch = Launch {
-            runtime,
-            snapshot,
-            rights,
-            caller,
-            lane: Lane::HANDLER,
-            source: source.clone(),
-            exchange: Default::default(),
-        };
-        let admitted = launch.admit(self.limits().handler_time_ms).await?;
+        let program = self.snapshot.program(&self.runtime, &self.rights).await?.clone();
+        observation.record_start().await?;
+        let admitted = self.admit(self.runtime.limits().handler_time_ms).await?;
 
         let (reply, replied) = oneshot::channel();
-        let sandbox = self.sandbox().clone();
+        let (sandbox, activity) = (self.runtime.sandbox().clone(), self.activity().clone());
+        let (id, source) = (self.rights.plugin.id().clone(), self.source.clone());
         let running = AbortOnDropHandle::new(tokio::spawn(async move {
-            let outcome = sandbox.handle(&program, launch.into_invocation(admitted), request, reply).await;
+            let outcome = sandbox.handle(&program, self.into_invocation(admitted), request, reply).await;
             outcome.result.inspect_err(|fault| activity.log.push(&id, &source, Level::Error, &fault.to_string()))
         }));
         let finished = async { running.await.unwrap_or_else(|error| Err(Fault::Crash(error.to_string()))) };

@@ -8,8 +8,8 @@ use tokio_util::task::AbortOnDropHandle;
 
 use crate::{
     Config, Database, Error, Peers, Vault,
-    admission::{Gate, LANES},
     keys::{Keyring, vouch_for_keys},
+    admission::{Gate, instances},
     loading::{Reader, follow_changes},
     organisations::Organisations,
 };
@@ -29,7 +29,7 @@ impl Host {
         let (limits, watch) = (config.limits.clone(), config.watch);
         let building = tokio::task::spawn_blocking({
             let (limits, egress) = (limits.clone(), config.egress.clone());
-            move || Sandbox::new(&limits, limits.concurrency * LANES, egress)
+            move || Sandbox::new(&limits, instances(&limits), egress)
         });
         let Database { store, secrets } = Database::open(&config).await?;
         let vault = Vault::new(Keyring::open(store.clone(), secrets).await?);

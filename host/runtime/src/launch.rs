@@ -1,6 +1,10 @@
 //! The steps that every kind of call shares on its way to a backend.
 
-use std::sync::Arc;
+use std::{
+    hash::{BuildHasher, RandomState},
+    ptr,
+    sync::{Arc, LazyLock},
+};
 
 use mortise_egress::Policy;
 use mortise_model::{Caller, Effect, Rights};
@@ -9,8 +13,10 @@ use tokio::time::Instant;
 
 use crate::{
     Exchange, Runtime, Snapshot,
-    admission::{Busy, Lane},
+    admission::{Busy, Lane, Party},
+    observation::Lineage,
     services::CallServices,
+    snapshot::Activity,
 };
 
 /// Who runs what, on which version and with which rights.
@@ -23,6 +29,7 @@ pub(crate) struct Launch {
     /// Labels the call's log lines.
     pub source: String,
     pub exchange: Exchange,
+    pub lineage: Lineage,
 }
 
 impl Snapshot {
@@ -35,12 +42,27 @@ impl Snapshot {
 }
 
 impl Launch {
+    pub fn activity(&self) -> &Arc<Activity> {
+        &self.snapshot.activity[self.rights.plugin.id()]
+    }
+
+    pub fn check_rates(&self) -> Result<(), Busy> {
+        self.runtime.reconciler().rates.check(&self.caller, &self.activity().rate)
+    }
+
     /// Waits for a slot of the plugin's and one of the host's, and returns them with the call's deadline.
     pub async fn admit(&self, time_ms: usize) -> Result<(Box<dyn Send>, Instant), Busy> {
         let (time, now) = (std::time::Duration::from_millis(time_ms as u64), Instant::now());
         let by = now + self.runtime.limits().queue().min(time);
-        let own_slot = self.snapshot.activity[self.rights.plugin.id()].gate.enter(self.lane, by).await?;
-        Ok((Box::new((own_slot, self.runtime.gate().enter(self.lane, by).await?)), now + time))
+        static NAMES: LazyLock<RandomState> = LazyLock::new(RandomState::new);
+        let activity = self.activity();
+        let party = Party {
+            organisation: ptr::from_ref(self.runtime.reconciler()).addr(),
+            user: NAMES.hash_one(&self.caller.user),
+            plugin: Arc::as_ptr(activity).addr(),
+        };
+        let own_slot = activity.gate.enter(self.lane, party, by).await?;
+        Ok((Box::new((own_slot, self.runtime.gate().enter(self.lane, party, by).await?)), now + time))
     }
 
     /// For the host's own requests to an HTTP or MCP plugin's service. Their effect is only declared, so any method goes.

@@ -12,6 +12,7 @@
 
 mod admission;
 mod approvals;
+pub mod audit;
 mod authoring;
 mod backends;
 mod bulletin;
@@ -27,10 +28,13 @@ mod host;
 mod installed;
 mod keys;
 mod launch;
+mod lifecycle;
 mod loading;
 mod log;
 mod managed;
+mod metrics;
 mod native;
+mod observation;
 mod organisations;
 mod peers;
 mod pipeline;
@@ -42,6 +46,7 @@ mod stats;
 mod tokens;
 mod vault;
 
+pub use admission::Busy;
 pub use approvals::{Approval, Approvals};
 pub use authoring::check;
 pub use backends::{Health, RequestPreview, ResourceWatch};
@@ -62,6 +67,7 @@ pub use mortise_model as model;
 pub use mortise_package as package;
 pub use mortise_sandbox::{Level, List, Progress};
 pub use mortise_store::Token;
+pub use mortise_trace as trace;
 pub use native::{NativeCall, NativePlugin};
 pub use peers::{Peers, Topic};
 pub use pipeline::{Call, UnknownTool};

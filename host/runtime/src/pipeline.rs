@@ -1,6 +1,6 @@
-//! The one path that every call takes: resolve, authorise, validate, admit, run, check the output.
+//! The one path that every call takes: resolve, authorise, validate, admit, run, check the output, record.
 
-use std::{sync::Arc, time::Instant};
+use std::sync::Arc;
 
 use mortise_model::{
     Caller, Content, Effect, Plugin, ProtocolError, Reply, Rights, Tool, ToolResult, apps::vouch_for_path,
@@ -8,7 +8,13 @@ use mortise_model::{
 use serde_json::{Map, Value};
 
 use crate::{
-    Exchange, RequestPreview, Runtime, Snapshot, admission::Lane, backends, exchange::Failure, launch::Launch,
+    Exchange, RequestPreview, Runtime, Snapshot,
+    admission::Lane,
+    audit::{Action, Outcome},
+    backends,
+    exchange::Failure,
+    launch::Launch,
+    observation::{Lineage, Observation, Verdict},
 };
 
 #[derive(Debug, thiserror::Error)]
@@ -22,6 +28,7 @@ pub struct Call {
     tool: Arc<Tool>,
     caller: Caller,
     lane: Lane,
+    lineage: Lineage,
 }
 
 impl Runtime {
@@ -37,7 +44,14 @@ impl Runtime {
         let registry = &snapshot.registry;
         let explain = || self.upstreams().excuse(name).unwrap_or_else(|| registry.explain_unknown_tool(name));
         let tool = registry.tool(name).ok_or_else(|| UnknownTool(explain()))?.clone();
-        Ok(Call { runtime: self.clone(), snapshot, tool, caller: caller.clone(), lane: Lane::TOOL })
+        Ok(Call {
+            runtime: self.clone(),
+            snapshot,
+            tool,
+            caller: caller.clone(),
+            lane: Lane::TOOL,
+            lineage: Lineage::outside(),
+        })
     }
 
     /// Passes an MCP request other than a tool call, such as `resources/read`, to one plugin. It runs readonly.
@@ -52,14 +66,26 @@ impl Runtime {
         let (snapshot, id) = (self.snapshot(), plugin.id());
         let plugin = snapshot.registry.plugin(id.as_str()).filter(|plugin| plugin.is_active()).cloned();
         let plugin = plugin.ok_or_else(|| ProtocolError::invalid_params(format!("the plugin {id} is not running")))?;
-        caller.require_reach(id).map_err(ProtocolError::invalid_params)?;
         vouch_for_path(&mut exchange.meta, None);
-        let (runtime, caller, rights) = (self.clone(), caller.clone(), Rights { plugin, effect: Effect::Readonly });
-        let launch = Launch { runtime, snapshot, rights, caller, lane: Lane::TOOL, source: method.into(), exchange };
-        backends::request(launch, method, params).await.map_err(|failure| match failure {
-            Failure::Failed(message) => ProtocolError::internal(message),
-            Failure::Protocol(error) => error,
-        })
+        let (runtime, rights) = (self.clone(), Rights { plugin, effect: Effect::Readonly });
+        let (caller, lane, lineage) = (caller.clone(), Lane::TOOL, Lineage::outside());
+        let mut launch = Launch { runtime, snapshot, rights, caller, lane, source: method.into(), exchange, lineage };
+        let observation = launch.observe(Action::Other { name: method.into(), plugin: Some(id.clone()) });
+        if let Err(denial) = launch.caller.require_reach(id) {
+            observation.end((&denial).into()).await;
+            return Err(ProtocolError::invalid_params(denial));
+        }
+        let answering = async {
+            launch.check_rates()?;
+            backends::request(launch, method, params).await
+        };
+        let (verdict, answer) = match answering.await.map_err(Failure::into_reply) {
+            Ok(result) => (Verdict::OK, Ok(result)),
+            Err((verdict, Ok(failed))) => (verdict, Err(ProtocolError::internal(failed.text().unwrap_or_default()))),
+            Err((verdict, Err(error))) => (verdict, Err(error)),
+        };
+        observation.end(verdict).await;
+        answer
     }
 }
 
@@ -68,14 +94,12 @@ impl Call {
         &self.tool
     }
 
-    pub(crate) fn in_lane(self, lane: Lane) -> Self {
-        Self { lane, ..self }
+    pub(crate) fn nested(self, lane: Lane, lineage: Lineage) -> Self {
+        Self { lane, lineage, ..self }
     }
 
     pub(crate) fn validate(&self, arguments: &Value) -> Result<(), String> {
-        let checked =
-            if arguments.is_object() { self.tool.spec.input.check(arguments) } else { Err("not an object".into()) };
-        checked.map_err(|cause| format!("invalid arguments for {}: {cause}", self.tool.wire_name))
+        validate(&self.tool, arguments)
     }
 
     /// Makes the call for a caller who cannot be asked questions. Dropping the future stops it.
@@ -90,11 +114,29 @@ impl Call {
     }
 
     /// Makes the call for an MCP client. Dropping the future stops it.
-    pub async fn exchange(self, arguments: Value, exchange: Exchange) -> Result<Reply, ProtocolError> {
-        let (activity, start) = (self.snapshot.activity[self.tool.plugin.id()].clone(), Instant::now());
-        let reply = self.execute(arguments, exchange).await;
-        let failed = matches!(reply, Err(_) | Ok(Reply::Complete(ToolResult { is_error: true, .. })));
-        activity.stats.record(start.elapsed(), failed);
+    pub async fn exchange(self, arguments: Value, mut exchange: Exchange) -> Result<Reply, ProtocolError> {
+        let Self { runtime, snapshot, tool, caller, lane, lineage } = self;
+        vouch_for_path(&mut exchange.meta, caller.file.as_deref());
+        let (rights, source) = (Rights { plugin: tool.plugin.clone(), effect: tool.effect }, tool.name().into());
+        let mut launch = Launch { runtime, snapshot, rights, caller, lane, source, exchange, lineage };
+        let mut observation = launch.observe(Action::Tool(tool.clone()));
+        observation.note_arguments(&arguments);
+
+        let (verdict, reply) = match execute(launch, &tool, arguments, &mut observation).await {
+            Ok(Reply::Complete(failed)) if failed.is_error => (Verdict::error(""), Ok(Reply::Complete(failed))),
+            Ok(question @ Reply::InputRequired(_)) => (Verdict(Outcome::Ok, "input required".into()), Ok(question)),
+            Ok(success) => (Verdict::OK, Ok(success)),
+            Err(failure) => {
+                let (verdict, reply) = failure.into_reply();
+                (verdict, reply.map(Reply::Complete))
+            }
+        };
+        match &reply {
+            Ok(Reply::Complete(result)) if result.is_error => observation.note_error(result.text().unwrap_or_default()),
+            Err(error) => observation.note_error(&error.message),
+            Ok(_) => {}
+        }
+        observation.end(verdict).await;
         reply
     }
 
@@ -102,37 +144,38 @@ impl Call {
     pub fn preview(&self, arguments: &Value) -> Option<RequestPreview> {
         self.validate(arguments).ok().and_then(|()| backends::preview(&self.tool, arguments))
     }
+}
 
-    async fn execute(self, arguments: Value, mut exchange: Exchange) -> Result<Reply, ProtocolError> {
-        let allowed = self.tool.admits(&self.caller).map_err(|denial| denial.to_string());
-        if let Err(refusal) = allowed.and_then(|()| self.validate(&arguments)) {
-            return Ok(Reply::Complete(ToolResult::error(refusal)));
-        }
-        let Self { runtime, snapshot, tool, caller, lane } = self;
-        vouch_for_path(&mut exchange.meta, caller.file.as_deref());
-        let rights = Rights { plugin: tool.plugin.clone(), effect: tool.effect };
-        let launch = Launch { runtime, snapshot, rights, caller, lane, source: tool.name().into(), exchange };
-        match backends::call_tool(launch, &tool, arguments).await {
-            Ok(Reply::Complete(result)) => Ok(Reply::Complete(checked(&tool, result))),
-            Ok(question) => Ok(question),
-            Err(Failure::Failed(text)) => Ok(Reply::Complete(ToolResult::error(text))),
-            Err(Failure::Protocol(error)) => Err(error),
-        }
+fn validate(tool: &Tool, arguments: &Value) -> Result<(), String> {
+    let checked = if arguments.is_object() { tool.spec.input.check(arguments) } else { Err("not an object".into()) };
+    checked.map_err(|cause| format!("invalid arguments for {}: {cause}", tool.wire_name))
+}
+
+async fn execute(
+    launch: Launch,
+    tool: &Tool,
+    arguments: Value,
+    observation: &mut Observation,
+) -> Result<Reply, Failure> {
+    tool.admits(&launch.caller).map_err(Failure::judged)?;
+    launch.check_rates()?;
+    validate(tool, &arguments).map_err(|text| Failure::Judged(Verdict::error("invalid arguments"), text))?;
+    observation.record_start().await.map_err(Failure::judged)?;
+    match backends::call_tool(launch, tool, arguments).await? {
+        Reply::Complete(result) => checked(tool, result).map(Reply::Complete),
+        question => Ok(question),
     }
 }
 
 /// Holds a success to the tool's output schema. An error is never hidden behind a complaint about its shape.
-fn checked(tool: &Tool, mut result: ToolResult) -> ToolResult {
+fn checked(tool: &Tool, mut result: ToolResult) -> Result<ToolResult, Failure> {
     if let (true, Some(structured)) = (result.content.is_empty(), &result.structured) {
         result.content.push(Content::Text { text: structured.to_string() });
     }
-    let Some(schema) = tool.spec.output.as_ref().filter(|_| !result.is_error) else { return result };
-    match result
-        .structured
-        .as_ref()
-        .map_or_else(|| Err("it has no structured content".into()), |value| schema.check(value))
-    {
-        Ok(()) => result,
-        Err(cause) => ToolResult::error(format!("the result of {} breaks its outputSchema: {cause}", tool.wire_name)),
-    }
+    let Some(schema) = tool.spec.output.as_ref().filter(|_| !result.is_error) else { return Ok(result) };
+    let structured = result.structured.as_ref().ok_or_else(|| "it has no structured content".into());
+    structured.and_then(|value| schema.check(value)).map(|()| result).map_err(|cause| {
+        let text = format!("the result of {} breaks its outputSchema: {cause}", tool.wire_name);
+        Failure::Judged(Verdict::error("invalid result"), text)
+    })
 }

@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 use tokio::sync::watch;
 
 use crate::{
-    Approvals, Bulletin, Config, Error, Peers, Satellite, Snapshot, Vault, admission::Gate, host::Host,
+    Approvals, Bulletin, Config, Error, Peers, Satellite, Snapshot, Vault, admission::Gate, audit::Audit, host::Host,
     loading::Reconciler,
 };
 
@@ -114,6 +114,10 @@ impl Runtime {
 
     pub fn approvals(&self) -> &Approvals {
         &self.0.reconciler.approvals
+    }
+
+    pub fn audit(&self) -> &Audit {
+        &self.0.reconciler.audit
     }
 
     pub fn bulletin(&self) -> &Bulletin {

@@ -6,17 +6,18 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
-use mortise_model::{Contribution, Diagnostic, Location, Plugin, PluginId, Registry};
+use mortise_model::{Contribution, Diagnostic, Limits, Location, Plugin, PluginId, Registry};
 use parking_lot::Mutex;
 
 use crate::{
     Definition, Error, Files, LogLine, Minute,
-    admission::Gate,
+    admission::{Gate, Rate},
     component::Component,
     contributed_files,
     installed::Installed,
     log::PluginLog,
     managed::Managed,
+    metrics::Meters,
     services::{Memo, Throttle},
     stats::Stats,
 };
@@ -44,6 +45,16 @@ pub(crate) struct Activity {
     pub log: PluginLog,
     pub throttle: Throttle,
     pub stats: Stats,
+    pub meters: Meters,
+    pub rate: Rate,
+}
+
+impl Activity {
+    pub fn new(limits: &Limits) -> Self {
+        let (log, throttle, stats, meters) = Default::default();
+        let (gate, rate) = (Gate::for_plugin(limits), Rate::new("plugin-rate", limits.plugin_rate));
+        Self { gate, log, throttle, stats, meters, rate }
+    }
 }
 
 impl Snapshot {

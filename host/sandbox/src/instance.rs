@@ -70,6 +70,7 @@ pub(crate) struct Call {
 
 impl Call {
     pub fn note(&self, denial: &Denial) {
+        self.services.denied(denial);
         let mut denials = self.denials.lock();
         if denials.len() < REPORTED_DENIALS && !denials.contains(denial) {
             self.services.log(Level::Warn, &denial.to_string());
@@ -176,7 +177,7 @@ impl Sandbox {
         let journal = Mutex::new(Journal::new(self.limits.log_bytes));
         let call = Arc::new(Call { rights, services, deadline, journal, denials: Mutex::default() });
         let mut slot = Slot { store: self.store(&call), _permit: permit };
-        let meter = self.scheduler.meter();
+        let meter = self.scheduler.meter(&program.appetite);
         let metered = meter.clone();
         slot.store.epoch_deadline_callback(move |_| Ok(metered.on_tick()));
 

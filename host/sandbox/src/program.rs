@@ -7,7 +7,7 @@ use crate::{
     CodeCache, Sandbox, SandboxError,
     inspect::{DECLARATIONS, HANDLER, OFFERS, TOOLS},
     instance::Guest,
-    scheduler::lower_priority,
+    scheduler::{Appetite, lower_priority},
 };
 
 /// Each compiling thread takes megabytes, which a small component is not worth.
@@ -17,6 +17,7 @@ const BYTES_PER_THREAD: usize = 256 << 10;
 #[derive(Clone)]
 pub struct Program {
     pub(crate) linked: InstancePre<Guest>,
+    pub(crate) appetite: Appetite,
     pub(crate) call: Option<ComponentExportIndex>,
     pub(crate) answer: Option<ComponentExportIndex>,
     pub(crate) handle: Option<ComponentExportIndex>,
@@ -50,6 +51,7 @@ impl Sandbox {
         let function =
             |interface, name| component.get_export_index(Some(&component.get_export_index(None, interface)?), name);
         Ok(Program {
+            appetite: Appetite::default(),
             call: function(TOOLS, "call"),
             answer: function(OFFERS, "answer"),
             handle: function(HANDLER, "handle"),

@@ -1,15 +1,17 @@
 //! Keeps busy guests from slowing the others.
 //!
 //! A guest starts on the caller's own task, which is cheapest. If it keeps computing, it moves to a second set of
-//! threads of lower priority, so that quick calls never queue behind it.
+//! threads of lower priority, so that quick calls never queue behind it. A component that does so call after
+//! call starts there, or its many beginnings would fill the ordinary threads.
 
 use std::{
     future::poll_fn,
+    pin::Pin,
     sync::{
         Arc,
-        atomic::{AtomicBool, AtomicU64, Ordering::Relaxed},
+        atomic::{AtomicBool, AtomicU8, AtomicU64, Ordering::Relaxed},
     },
-    task::Poll,
+    task::{Context, Poll},
     thread::{self, Thread},
     time::Duration,
 };
@@ -21,6 +23,8 @@ use wasmtime::{Engine, UpdateDeadline};
 const TICK: Duration = Duration::from_millis(2);
 /// A quick call may be running when one tick falls, but not two.
 const TICKS_BEFORE_MOVING: u64 = 2;
+/// So many busy calls in a row mark a component as busy, until one of its calls is quick again.
+const BUSY_CALLS: u8 = 3;
 /// The clock sleeps after this many ticks with no call, so that an idle host uses no CPU.
 const IDLE_TICKS: u32 = 250;
 
@@ -36,9 +40,14 @@ struct Clock {
     stopped: AtomicBool,
 }
 
+/// How many of a component's calls in a row have kept computing.
+#[derive(Clone, Default)]
+pub(crate) struct Appetite(Arc<AtomicU8>);
+
 /// Samples the CPU time of one instance. The clock runs while any of these exists.
 pub(crate) struct Meter {
     clock: Arc<Clock>,
+    appetite: Appetite,
     resumed_at: AtomicU64,
     ticks_running: AtomicU64,
 }
@@ -50,12 +59,23 @@ impl Meter {
             // The tick fell while the guest was waiting for the host.
             return UpdateDeadline::Continue(1);
         }
-        self.ticks_running.fetch_add(1, Relaxed);
+        if self.ticks_running.fetch_add(1, Relaxed) + 1 == TICKS_BEFORE_MOVING {
+            self.appetite.0.store(BUSY_CALLS.min(self.appetite.0.load(Relaxed) + 1), Relaxed);
+        }
         UpdateDeadline::YieldCustom(1, Box::pin(tokio::task::yield_now()))
     }
 
-    fn resume(&self) {
+    fn is_busy(&self) -> bool {
+        self.ticks_running.load(Relaxed) >= TICKS_BEFORE_MOVING
+    }
+
+    fn poll<F: Future>(&self, work: Pin<&mut F>, context: &mut Context<'_>) -> Poll<F::Output> {
         self.resumed_at.store(self.clock.ticks.load(Relaxed), Relaxed);
+        let polled = work.poll(context);
+        if polled.is_ready() && !self.is_busy() && self.appetite.0.load(Relaxed) > 0 {
+            self.appetite.0.store(0, Relaxed);
+        }
+        polled
     }
 }
 
@@ -71,8 +91,9 @@ impl Scheduler {
         Ok(Self { clock, ticker: ticker.thread().clone(), background: Some(background) })
     }
 
-    pub fn meter(&self) -> Arc<Meter> {
-        let meter = Meter { clock: self.clock.clone(), resumed_at: 0.into(), ticks_running: 0.into() };
+    pub fn meter(&self, appetite: &Appetite) -> Arc<Meter> {
+        let (clock, appetite) = (self.clock.clone(), appetite.clone());
+        let meter = Meter { clock, appetite, resumed_at: 0.into(), ticks_running: 0.into() };
         self.ticker.unpark();
         Arc::new(meter)
     }
@@ -80,20 +101,16 @@ impl Scheduler {
     /// Runs `work` to its end. Dropping the future stops it, wherever it is running.
     pub async fn run<T: Send + 'static>(&self, meter: Arc<Meter>, work: impl Future<Output = T> + Send + 'static) -> T {
         let mut work = Box::pin(work);
-        let quick = poll_fn(|context| {
-            meter.resume();
-            match work.as_mut().poll(context) {
-                Poll::Pending if meter.ticks_running.load(Relaxed) >= TICKS_BEFORE_MOVING => Poll::Ready(None),
-                other => other.map(Some),
-            }
+        let quick = poll_fn(|context| match meter.poll(work.as_mut(), context) {
+            Poll::Pending if meter.is_busy() => Poll::Ready(None),
+            other => other.map(Some),
         });
-        if let Some(output) = quick.await {
+        if meter.appetite.0.load(Relaxed) < BUSY_CALLS
+            && let Some(output) = quick.await
+        {
             return output;
         }
-        let rest = poll_fn(move |context| {
-            meter.resume();
-            work.as_mut().poll(context)
-        });
+        let rest = poll_fn(move |context| meter.poll(work.as_mut(), context));
         let background = self.background.as_ref().expect("it is taken only on drop");
         let finished = AbortOnDropHandle::new(background.spawn(rest)).await;
         finished.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use mortise_model::{Caller, Contribution, Denial, ProtocolError};
+use mortise_trace::Trace;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
@@ -25,6 +26,12 @@ pub trait Context {
     fn log(&self, level: Level, line: &str);
 
     fn progress(&self, progress: Progress);
+
+    /// Is told of everything that the guest tries and is refused.
+    fn denied(&self, denial: &Denial);
+
+    /// The span that the guest's requests belong under.
+    fn trace(&self) -> &Trace;
 }
 
 pub trait Client {

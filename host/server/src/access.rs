@@ -5,6 +5,7 @@ use std::{net::IpAddr, sync::Arc};
 use axum::http::{HeaderMap, Uri, header, uri::Authority};
 use mortise_runtime::model::{Digest, Origin};
 use subtle::ConstantTimeEq;
+use tokio_util::sync::CancellationToken;
 
 use crate::{Identity, SandboxSite, SharedFolders, problem::Problem, sign_in::SignInCode};
 
@@ -28,6 +29,8 @@ pub struct Access {
     pub sandbox: Option<SandboxSite>,
     /// What the users of the operator's own organisation may open in apps.
     pub shared_folders: SharedFolders,
+    /// Once it is cancelled, `/readyz` fails, while requests are still served.
+    pub draining: CancellationToken,
 }
 
 impl Access {
@@ -44,6 +47,7 @@ impl Access {
             mount: String::new(),
             sandbox: None,
             shared_folders: SharedFolders::default(),
+            draining: CancellationToken::new(),
         }
     }
 

@@ -13,13 +13,13 @@ use mortise_runtime::{
     Error, Runtime, Topic,
     model::{Caller, organisation},
     organisation_of_token,
+    trace::Trace,
 };
 use parking_lot::RwLock;
 use tokio_util::sync::CancellationToken;
-use tower::ServiceExt;
 
 use crate::{
-    Access, Member, apps, bearer_token,
+    Access, Member, apps, audit, bearer_token,
     body::Drained,
     problem::Problem,
     roles::Sender,
@@ -78,20 +78,25 @@ impl Entrance {
         let (mut head, body) = request.into_parts();
         let body = Body::new(Drained(body));
         let named = take_prefix(&mut head.uri)?;
-        self.default.app.access.check_site(&head.uri, &head.headers)?;
+        if let Err(problem) = self.default.app.access.check_site(&head.uri, &head.headers) {
+            return Err(audit::refuse(&self.default.app.runtime, None, &head, problem));
+        }
 
         let (site, sender) = match (self.identify(&head).await, named) {
             (Ok((own, caller)), None) => (own, Ok(caller)),
             (Ok((own, caller)), Some(name)) if caller.operator || own.app.runtime.organisation() == name => {
                 (self.site(&name).await?, Ok(caller))
             }
-            (Ok(_), Some(_)) => return Err(Problem::forbidden("the token belongs to another organisation")),
+            (Ok((own, caller)), Some(_)) => {
+                let problem = Problem::forbidden("the token belongs to another organisation");
+                return Err(audit::refuse(&own.app.runtime, Some(&caller.user), &head, problem));
+            }
             (Err(refusal), None) => (self.default.clone(), Err(refusal)),
             (Err(refusal), Some(name)) => (self.site(&name).await?, Err(refusal)),
         };
         head.extensions.insert(Sender(sender));
-        let Ok(response) = site.routes.clone().oneshot(Request::from_parts(head, body)).await;
-        Ok(response)
+        let trace = Trace::received(|field| head.headers.get(field)?.to_str().ok()).unwrap_or_default();
+        Ok(trace.scope(audit::serve(&site.app.runtime, site.routes.clone(), Request::from_parts(head, body))).await)
     }
 
     async fn identify(&self, request: &Parts) -> Result<(Arc<Site>, Caller), Problem> {

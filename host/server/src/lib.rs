@@ -3,12 +3,14 @@
 mod access;
 mod api;
 mod apps;
+mod audit;
 mod body;
 mod console;
 mod entrance;
 mod identity;
 mod mcp;
 mod pages;
+mod probes;
 mod problem;
 mod roles;
 mod router;

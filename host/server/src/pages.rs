@@ -3,7 +3,7 @@
 use std::{borrow::Cow, io};
 
 use axum::{
-    Json, Router,
+    Extension, Json, Router,
     body::Body,
     extract::{Request, State},
     http::{HeaderMap, HeaderValue, Method, StatusCode, header},
@@ -11,11 +11,11 @@ use axum::{
     response::{IntoResponse, Redirect, Response},
     routing::any,
 };
-use mortise_runtime::{HandlerError, model::Digest};
+use mortise_runtime::{Busy, HandlerError, model::Digest};
 use percent_encoding::percent_decode_str;
 use serde_json::json;
 
-use crate::{body, problem::Problem, roles::caller_of, router::App};
+use crate::{audit::Recorded, body, problem::Problem, roles::caller_of, router::App};
 
 /// Without `allow-same-origin` a page has an origin of its own, so it can reach nothing of the console's.
 const SANDBOX: &str = "sandbox allow-scripts allow-forms allow-modals allow-popups allow-downloads";
@@ -95,14 +95,19 @@ async fn serve(State(app): State<App>, request: Request) -> Result<Response, Pro
     // The guest's request must have a host, which one made in process or over HTTP/2 may lack.
     head.headers.entry(header::HOST).or_insert(HeaderValue::from_static("localhost"));
     let body = body::read(body, app.runtime.limits().request_bytes).await?;
-    let mut response = app.runtime.handle(&caller, id, Request::from_parts(head, body)).await?;
+    let reply = app.runtime.handle(&caller, id, Request::from_parts(head, body)).await;
+    Ok((Extension(Recorded), reply.map(|response| passed_on(response.map(Body::from_stream))).map_err(refusal))
+        .into_response())
+}
+
+fn passed_on(mut response: Response) -> Response {
     let forbidden = |name: &&header::HeaderName| {
         NOT_A_PLUGINS_TO_SET.contains(&name.as_str()) || name.as_str().starts_with("access-control-")
     };
     for name in response.headers().keys().filter(forbidden).cloned().collect::<Vec<_>>() {
         response.headers_mut().remove(name);
     }
-    Ok(response.map(Body::from_stream))
+    response
 }
 
 fn static_file(content: Cow<'static, [u8]>, kind: &mime_guess::Mime, request: &HeaderMap) -> Response {
@@ -121,15 +126,18 @@ fn static_file(content: Cow<'static, [u8]>, kind: &mime_guess::Mime, request: &H
     (status, headers, if status == StatusCode::OK { content } else { Cow::default() }).into_response()
 }
 
-impl From<HandlerError> for Problem {
-    fn from(error: HandlerError) -> Self {
-        let status = match error {
-            HandlerError::NotFound(_) => StatusCode::NOT_FOUND,
-            HandlerError::Denied(_) => StatusCode::FORBIDDEN,
-            HandlerError::Busy(_) => StatusCode::SERVICE_UNAVAILABLE,
-            _ if error.is_time_out() => StatusCode::GATEWAY_TIMEOUT,
-            HandlerError::Unusable(_) | HandlerError::Fault(_) => StatusCode::BAD_GATEWAY,
-        };
-        Self(status, error.to_string())
-    }
+fn refusal(error: HandlerError) -> impl IntoResponse {
+    let status = match error {
+        HandlerError::NotFound(_) => StatusCode::NOT_FOUND,
+        HandlerError::Denied(_) => StatusCode::FORBIDDEN,
+        HandlerError::Busy(Busy::Rate { .. }) => StatusCode::TOO_MANY_REQUESTS,
+        HandlerError::Busy(_) | HandlerError::Unrecorded(_) => StatusCode::SERVICE_UNAVAILABLE,
+        _ if error.is_time_out() => StatusCode::GATEWAY_TIMEOUT,
+        HandlerError::Unusable(_) | HandlerError::Fault(_) => StatusCode::BAD_GATEWAY,
+    };
+    let retry = match &error {
+        HandlerError::Busy(busy) => Some([(header::RETRY_AFTER, busy.retry_after_ms().div_ceil(1000))]),
+        _ => None,
+    };
+    (retry, Problem(status, error.to_string()))
 }

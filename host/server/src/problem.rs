@@ -4,7 +4,7 @@ use axum::{
     http::{StatusCode, header},
     response::{IntoResponse, Response},
 };
-use mortise_runtime::Error;
+use mortise_runtime::{Error, audit::Unrecorded};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -68,6 +68,12 @@ impl From<Error> for Problem {
             _ => StatusCode::SERVICE_UNAVAILABLE,
         };
         Self(status, error.to_string())
+    }
+}
+
+impl From<Unrecorded> for Problem {
+    fn from(error: Unrecorded) -> Self {
+        Self(StatusCode::SERVICE_UNAVAILABLE, error.to_string())
     }
 }
 

@@ -1,16 +1,14 @@
 use std::sync::Arc;
 
 use axum::{
-    Json, Router,
+    Router,
     http::{HeaderValue, Method, StatusCode, Uri, request::Parts},
-    routing::get,
 };
 use mortise_runtime::{Runtime, model::organisation};
-use serde_json::json;
 use tokio_util::sync::CancellationToken;
 use tower_http::cors::{AllowHeaders, AllowMethods, AllowOrigin, Any, CorsLayer};
 
-use crate::{Access, access::is_open_to_pages, api, console, entrance, mcp, pages, problem::Problem, sign_in};
+use crate::{Access, access::is_open_to_pages, api, console, entrance, mcp, pages, probes, problem::Problem, sign_in};
 
 pub(crate) type App = Arc<Shared>;
 
@@ -36,12 +34,10 @@ impl Shared {
 /// The routes of one organisation.
 pub(crate) fn routes(app: App) -> Router {
     let (cors, cross_site) = (cors(&app.access), !app.access.origins.is_empty());
-    let alive = get(async || Json(json!({ "status": "ok" })));
     // The layer costs time on every request, so `/mcp` has it only when some other site may call it.
     let mcp = if cross_site { mcp::routes().layer(cors.clone()) } else { mcp::routes() };
     Router::new()
-        .route("/healthz", alive.clone())
-        .route("/readyz", alive)
+        .merge(probes::routes())
         .merge(api::routes())
         .merge(pages::routes())
         // Before the layer, or it would replace the layer's answers to preflight requests.

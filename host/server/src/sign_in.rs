@@ -22,6 +22,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use crate::{
+    audit::record_sign_in,
     body::JsonBody,
     problem::Problem,
     router::{App, Shared},
@@ -76,6 +77,7 @@ pub(crate) fn routes() -> Router<App> {
 
 async fn sign_in(State(app): State<App>, JsonBody(proof): JsonBody<Proof>) -> Result<Response, Problem> {
     let is_operators = app.runtime.organisation() == organisation::DEFAULT;
+    let (way, mut runtime) = (if matches!(proof, Proof::Code(_)) { "link" } else { "token" }, app.runtime.clone());
     let (token, caller) = match proof {
         Proof::Code(code) if is_operators && app.access.sign_in.redeem_anywhere(&code, app.runtime.peers()).await? => {
             app.new_session()
@@ -86,13 +88,15 @@ async fn sign_in(State(app): State<App>, JsonBody(proof): JsonBody<Proof>) -> Re
         // The administrator's token never lapses, so the browser keeps a session instead.
         Proof::Token(token) if is_operators && app.access.is_administrators(&token) => app.new_session(),
         Proof::Token(token) => {
-            let own = app.runtime.sibling(organisation_of_token(&token).unwrap_or_default()).await.ok();
-            match own.and_then(|own| own.identify(&token)).ok_or_else(Problem::invalid_token)? {
+            let own = app.runtime.sibling(organisation_of_token(&token).unwrap_or_default()).await;
+            runtime = own.map_err(|_| Problem::invalid_token())?;
+            match runtime.identify(&token).ok_or_else(Problem::invalid_token)? {
                 caller if caller.plugin.is_none() => (token, caller),
                 _ => return Err(Problem::forbidden("a token that is limited to a plugin cannot sign in")),
             }
         }
     };
+    record_sign_in(&runtime, &caller.user, way).await?;
     let session = json!({ "token": token, "user": caller.user.to_string(), "administrator": caller.administrator });
     Ok(([(header::CACHE_CONTROL, "no-store")], Json(session)).into_response())
 }

@@ -113,3 +113,18 @@ CREATE TABLE publishers (
     PRIMARY KEY (organisation, name),
     UNIQUE (organisation, public_key)
 );
+
+-- A row is a batch of records: see src/audit/batch.rs.
+CREATE TABLE audit (
+    organisation TEXT NOT NULL,
+    id BIGINT NOT NULL,
+    shelf BIGINT NOT NULL,
+    first_us BIGINT NOT NULL,
+    last_us BIGINT NOT NULL,
+    marks BIGINT NOT NULL,
+    bytes BIGINT NOT NULL,
+    names TEXT NOT NULL,
+    records BLOB NOT NULL,
+    PRIMARY KEY (organisation, id)
+);
+CREATE INDEX audit_by_time ON audit (organisation, last_us, first_us, marks, shelf, bytes, id);

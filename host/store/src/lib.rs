@@ -1,6 +1,7 @@
 //! All of Mortise's SQL.
 
 mod backup;
+pub mod audit;
 mod choices;
 mod connections;
 mod data_keys;

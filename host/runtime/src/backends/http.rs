@@ -1,13 +1,14 @@
 use bytes::Bytes;
 use futures_util::TryStreamExt;
 use http::{HeaderMap, Request, Response};
-use mortise_egress::{Egress, EgressError, Policy, Scrubber};
+use mortise_egress::{EgressError, Scrubber};
 use mortise_http_tools::{Outcome, Service, decompress, outcome, request};
 use mortise_model::{
     Content, Effect, Reply, Tool, ToolResult,
     manifest::{HttpService, Runtime, Values},
 };
 use serde_json::Value;
+use tokio::time::Instant;
 
 use crate::{exchange::Failure, launch::Launch};
 
@@ -19,11 +20,11 @@ pub(super) async fn call_tool(
 ) -> Result<Reply, Failure> {
     let (declaration, limits) = (&tool.spec.declaration, launch.runtime.limits());
     let config = declaration.http_config.as_ref().expect("an HTTP plugin's tool loads only with an httpConfig");
-    let (_slot, deadline) = launch.admit(limits.time_ms).await.map_err(Failure::new)?;
+    let (_slot, deadline) = launch.admit(limits.time_ms).await?;
     let request =
         request(&parsed(service)?, config, &declaration.params_schema, &{ arguments }).map_err(Failure::new)?;
 
-    let reply = send(launch.runtime.egress(), &launch.remote_policy(deadline), request).await;
+    let reply = send(&launch, deadline, request).await;
     let reply = reply.map_err(|error| explain(&error, tool.effect))?;
     let reply = decompress(reply, limits.http_bytes).map_err(Failure::new)?;
     let scrubber = Scrubber::new(tool.plugin.confidential(!reply.status().is_success()));
@@ -83,8 +84,9 @@ fn parsed(service: &HttpService) -> Result<Service, Failure> {
     Ok(Service { base_url, headers, query: service.query.0.clone().into_iter().collect() })
 }
 
-async fn send(egress: &Egress, policy: &Policy, request: Request<Bytes>) -> Result<Response<Bytes>, EgressError> {
-    let (head, body) = egress.send(policy, request).await?.into_parts();
+async fn send(launch: &Launch, deadline: Instant, request: Request<Bytes>) -> Result<Response<Bytes>, EgressError> {
+    let (egress, policy) = (launch.runtime.egress(), launch.remote_policy(deadline));
+    let (head, body) = egress.send_traced(&policy, request, &launch.lineage.trace).await?.into_parts();
     let chunks: Vec<Bytes> = body.try_collect().await?;
     Ok(Response::from_parts(head, chunks.concat().into()))
 }
@@ -96,6 +98,7 @@ fn explain(error: &EgressError, effect: Effect) -> Failure {
             EgressError::TimedOut(_) | EgressError::Transport(..) | EgressError::TooLarge("response", _),
             Effect::Write,
         ) => Failure::new(format!("{error}; whether the service acted on it is unknown, so check before repeating it")),
+        (EgressError::Denied(denial), _) => Failure::judged(denial.clone()),
         _ => Failure::new(error),
     }
 }

@@ -12,7 +12,7 @@ pub(super) async fn call_tool(launch: Launch, tool: &Tool, arguments: Value) -> 
     let plugin = runtime.host().organisations.config.native.iter().find(|plugin| plugin.id == *tool.plugin.id());
     let handler = &plugin.expect("a native package has its plugin").handlers[tool.name()];
     let limits = runtime.limits();
-    let (_slots, deadline) = launch.admit(limits.time_ms).await.map_err(Failure::new)?;
+    let (_slots, deadline) = launch.admit(limits.time_ms).await?;
 
     let call = NativeCall { caller: launch.caller.clone(), runtime: runtime.clone() };
     let running = AssertUnwindSafe(async { handler(call, arguments).await }).catch_unwind();

@@ -2,7 +2,7 @@ use mortise_model::{Content, Denial, Reply, Tool, ToolResult};
 use mortise_sandbox::{Entry, Interruption};
 use serde_json::{Map, Value, json};
 
-use crate::{exchange::Failure, launch::Launch};
+use crate::{exchange::Failure, launch::Launch, observation::Verdict};
 
 /// How a guest's call ended, unless it failed.
 enum Ending {
@@ -60,10 +60,15 @@ pub(super) async fn answer(
 async fn run(launch: Launch, entry: Entry) -> Result<Ending, Failure> {
     let (runtime, snapshot) = (launch.runtime.clone(), launch.snapshot.clone());
     let program = snapshot.program(&runtime, &launch.rights).await.map_err(Failure::new)?;
-    let admitted = launch.admit(runtime.limits().time_ms).await.map_err(Failure::new)?;
+    let admitted = launch.admit(runtime.limits().time_ms).await?;
     let outcome = runtime.sandbox().call(program, launch.into_invocation(admitted), entry).await;
 
     let denials: Vec<_> = outcome.denials.iter().map(Denial::to_string).collect();
+    let verdict = match (&outcome.result, outcome.denials.first()) {
+        (Err(fault), _) => fault.into(),
+        (Ok(Err(_)), Some(_)) => Verdict::error("failed after a denial"),
+        _ => Verdict::error(""),
+    };
     let text = match outcome.result {
         Ok(Ok(returned)) => {
             return Ok(Ending::Returned { text: returned.json, is_result: returned.is_result, denials });
@@ -83,5 +88,5 @@ async fn run(launch: Launch, entry: Entry) -> Result<Ending, Failure> {
     };
     // The guest may have seen only an error code, or have kept the reason to itself.
     let untold = denials.iter().filter(|denial| !text.contains(*denial)).map(String::as_str);
-    Err(Failure::Failed([text.as_str()].into_iter().chain(untold).collect::<Vec<_>>().join("\n")))
+    Err(Failure::Judged(verdict, [text.as_str()].into_iter().chain(untold).collect::<Vec<_>>().join("\n")))
 }

@@ -22,7 +22,8 @@ use super::{
 };
 use crate::{
     Config, Error, Peers, Snapshot, Vault,
-    admission::Gate,
+    admission::Rates,
+    audit::Audit,
     backends::Upstreams,
     installed::{Installed, Shelf},
     managed::{self, Managed},
@@ -48,6 +49,8 @@ pub(crate) struct Reconciler {
     pub shelf: Shelf,
     /// Held while a package is unpacked and compiled, so that one organisation does one at a time.
     pub installing: Mutex<()>,
+    pub audit: Audit,
+    pub rates: Rates,
     pub upstreams: Upstreams,
     pub store: Store,
     pub sandbox: Arc<Sandbox>,
@@ -95,6 +98,8 @@ impl Reconciler {
             bulletin: crate::Bulletin::new(&peers),
             approvals: crate::Approvals::new(&peers),
             peers,
+            audit: Audit::start(store.clone(), &config.limits, config.audit),
+            rates: Rates::new(&config.limits),
             policy: config.policy(),
             reader: Arc::new(reader),
             shelf: Shelf::new(&config.data),
@@ -274,14 +279,7 @@ impl Reconciler {
         let mut next = Snapshot { refused_edits: refused, managed: state.managed.clone(), ..Snapshot::default() };
         for plugin in registry.plugins.iter().filter(|plugin| plugin.status != Status::Failed) {
             let id = plugin.id();
-            let fresh = || {
-                Arc::new(Activity {
-                    gate: Gate::for_plugin(&self.limits),
-                    log: Default::default(),
-                    throttle: Default::default(),
-                    stats: Default::default(),
-                })
-            };
+            let fresh = || Arc::new(Activity::new(&self.limits));
             next.activity.insert(id.clone(), previous.activity.get(id).cloned().unwrap_or_else(fresh));
             next.files.insert(id.clone(), serving[&plugin.package.location].files.clone());
             next.memos.insert(id.clone(), Default::default());

@@ -2,6 +2,7 @@
 
 mod client;
 mod contributions;
+mod denials;
 mod nested;
 mod satellites;
 mod scratch;
@@ -9,8 +10,9 @@ mod storage;
 
 use std::collections::HashMap;
 
-use mortise_model::Caller;
+use mortise_model::{Caller, Denial};
 use mortise_sandbox::{Context, Level, Progress};
+use mortise_trace::Trace;
 use parking_lot::Mutex;
 pub(crate) use scratch::{Memo, Throttle, share_throttles};
 
@@ -20,13 +22,15 @@ pub(crate) struct CallServices {
     call: Launch,
     /// The approvals that this call has asked for and not used yet.
     tickets: Mutex<HashMap<String, Ticket>>,
+    /// The rights whose absence has been recorded.
+    missed: Mutex<Vec<String>>,
     /// Made on first use: most calls never turn to the client.
     dialogue: Mutex<Option<Box<client::Dialogue>>>,
 }
 
 impl CallServices {
     pub fn new(call: Launch) -> Self {
-        Self { call, tickets: Mutex::default(), dialogue: Mutex::default() }
+        Self { call, tickets: Mutex::default(), missed: Mutex::default(), dialogue: Mutex::default() }
     }
 }
 
@@ -44,5 +48,13 @@ impl Context for CallServices {
 
     fn progress(&self, progress: Progress) {
         self.call.exchange.notify(Notice::Progress(progress));
+    }
+
+    fn denied(&self, denial: &Denial) {
+        self.record_denial(denial);
+    }
+
+    fn trace(&self) -> &Trace {
+        &self.call.lineage.trace
     }
 }

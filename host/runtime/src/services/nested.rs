@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use tokio_util::task::AbortOnDropHandle;
 
 use super::CallServices;
-use crate::{Call, admission::LANES, approvals::redeem};
+use crate::{Call, admission::LANES, approvals::redeem, observation::Lineage};
 
 const CALLS_AT_ONCE: usize = 16;
 
@@ -40,7 +40,10 @@ impl CallServices {
     fn prepare(&self, name: &str, arguments: &str) -> Result<(Call, Value), ServiceError> {
         let too_deep = || ServiceError::Limit(format!("tool calls nest at most {} deep", LANES - 1));
         let (lane, delegate) = (self.call.lane.next().ok_or_else(too_deep)?, self.delegate());
-        let call = self.call.runtime.prepare(&delegate, name).map_err(ServiceError::failed)?.in_lane(lane);
+        let Lineage { chain, trace } = &self.call.lineage;
+        let chain = chain.iter().chain([self.call.rights.plugin.id()]).cloned().collect();
+        let call = self.call.runtime.prepare(&delegate, name).map_err(ServiceError::failed)?;
+        let call = call.nested(lane, Lineage { chain, trace: trace.clone() });
         self.authorise(&delegate, call.tool())?;
         let invalid = |error| ServiceError::failed(format!("the arguments are not valid JSON: {error}"));
         Ok((call, serde_json::from_str(arguments).map_err(invalid)?))
@@ -112,7 +115,12 @@ impl Catalogue for CallServices {
             if index >= NESTED_CALLS {
                 return ToolResult::error(format!("at most {NESTED_CALLS} calls can be made at once"));
             }
-            self.call_one(request).await.unwrap_or_else(|error| ToolResult::error(error.to_string()))
+            self.call_one(request).await.unwrap_or_else(|error| {
+                if let ServiceError::Denied(denial) = &error {
+                    self.record_denial(denial);
+                }
+                ToolResult::error(error.to_string())
+            })
         });
         // The results wait on the host until all are in, so they are held to what the guest could take.
         let (limit, mut total) = (self.call.runtime.limits().memory_bytes, 0);

@@ -87,6 +87,7 @@ mod tests {
                 lane: Lane::TOOL,
                 source: String::new(),
                 exchange: Default::default(),
+                lineage: Default::default(),
             });
             services
                 .rows("tables", None)

@@ -2,6 +2,7 @@
 
 mod approvals;
 mod apps;
+mod audit;
 mod contributions;
 mod description;
 mod extract;
@@ -51,6 +52,7 @@ fn all(mut api: Routes) -> Routes {
     organisations::routes(&mut api);
     packages::routes(&mut api);
     apps::routes(&mut api);
+    audit::routes(&mut api);
     api
 }
 

@@ -68,5 +68,6 @@ pub(super) async fn finish(State(app): State<App>, Query(callback): Query<Callba
         return Err(Problem::bad_request(format!("the authorization server did not grant access ({error})")));
     };
     let plugin = app.runtime.finish_sign_in(&callback.state, code, callback.iss.as_deref()).await?;
+    crate::audit::record_sign_in(&app.runtime, "", &format!("OAuth, to the server of {plugin}")).await?;
     Ok(format!("Mortise is signed in to {plugin}. You can close this page.\n"))
 }

@@ -25,10 +25,14 @@ pub(super) struct Page<T> {
     next_cursor: Option<String>,
 }
 
+pub(super) fn page_size(limit: Option<usize>) -> usize {
+    limit.unwrap_or(DEFAULT_SIZE).clamp(1, MAX_SIZE)
+}
+
 impl Paging {
     /// The asked part of `all`. Only that part is turned into views.
     pub fn page<T, V: Serialize>(&self, all: impl Iterator<Item = T> + Clone, view: impl FnMut(T) -> V) -> Response {
-        let (start, size) = (self.cursor.unwrap_or(0), self.limit.unwrap_or(DEFAULT_SIZE).clamp(1, MAX_SIZE));
+        let (start, size) = (self.cursor.unwrap_or(0), page_size(self.limit));
         let (total, end) = (all.clone().count(), start.saturating_add(size));
         let items = all.skip(start).take(size).map(view).collect();
         Json(Page { items, total, next_cursor: (end < total).then(|| end.to_string()) }).into_response()

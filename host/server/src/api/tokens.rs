@@ -1,4 +1,4 @@
-use axum::{Json, extract::State, http::StatusCode, response::Response};
+use axum::{Extension, Json, extract::State, http::StatusCode, response::Response};
 use mortise_runtime::{
     Token, TokenRequest,
     model::{Effect, Role},
@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::{Query, Segment, page::Paging};
 use crate::{
+    audit::Summary,
     body::JsonBody,
     problem::Problem,
     roles::{Administrator, Authenticated},
@@ -24,9 +25,10 @@ pub(super) async fn issue(
     _: Administrator,
     State(app): State<App>,
     JsonBody(new): JsonBody<TokenRequest>,
-) -> Result<(StatusCode, Json<Issued>), Problem> {
+) -> Result<(StatusCode, Extension<Summary>, Json<Issued>), Problem> {
     let (token, record) = app.runtime.issue_token(new).await?;
-    Ok((StatusCode::CREATED, Json(Issued { token, record })))
+    let summary = Summary(format!("token {} for {} as {:?}", record.id, record.user, record.role));
+    Ok((StatusCode::CREATED, Extension(summary), Json(Issued { token, record })))
 }
 
 pub(super) async fn list(_: Administrator, State(app): State<App>, Query(paging): Query<Paging>) -> Response {

@@ -5,6 +5,7 @@ use std::{io, sync::Arc};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use mortise_runtime::{
     Exchange,
+    audit::{Kind, Outcome},
     model::{
         Caller, Effect, ProtocolError, Reply, Tool, ToolResult,
         apps::{Audience, Entrypoint, FILE_KEY, OpenFile},
@@ -156,7 +157,11 @@ impl View {
                         .map_err(|cause| Problem::bad_request(format!("the blob is not base64: {cause}")))?,
                     _ => return Err(Problem::bad_request(r#"give either "text" or "blob""#)),
                 };
-                Ok(json!(on_disk(move || file.replace(&content, if_match.as_deref())).await?))
+                let (user, plugin) = (self.caller.user.clone(), Some(self.tool.plugin.id().clone()));
+                let act = self.app.runtime.begin_change(Kind::Call, user, "resources/write".into(), plugin).await?;
+                let written = on_disk(move || file.replace(&content, if_match.as_deref())).await;
+                act.end(if written.is_ok() { Outcome::Ok } else { Outcome::Error }, "").await;
+                Ok(json!(written?))
             }
         }
     }

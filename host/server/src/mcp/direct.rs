@@ -114,11 +114,7 @@ impl Form {
 /// Before 2026-07-28, structured content had to be an object. Any other value goes as text.
 fn keep_only_object_data(result: &mut ToolResult) {
     let Some(value) = result.structured.take_if(|value| !value.is_object()) else { return };
-    let first = result.content.first().and_then(|content| match content {
-        Content::Text { text } => Some(text.as_str()),
-        Content::Block(block) => block["text"].as_str(),
-    });
-    if first.and_then(|text| serde_json::from_str::<Value>(text).ok()).as_ref() != Some(&value) {
+    if result.text().and_then(|text| serde_json::from_str::<Value>(text).ok()).as_ref() != Some(&value) {
         result.content.insert(0, Content::Text { text: value.to_string() });
     }
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use mortise_model::{Effect, ProtocolError, Reply, Tool};
 use mortise_sandbox::Progress;
+use mortise_trace::{KeyValue, SpanKind};
 use mortise_upstream::{Error, Options, Sink};
 use serde_json::{Map, Value};
 use tokio::sync::mpsc;
@@ -28,13 +29,17 @@ pub(in crate::backends) async fn request(
     let unavailable = |cause: &str| Failure::new(format!("the server of {id} is not available: {cause}"));
     let connection = launch.runtime.upstreams().of(id).ok_or_else(|| unavailable("the plugin has stopped"))?;
     let upstream = connection.upstream.as_ref().map_err(|reason| unavailable(reason))?;
-    let (_slot, deadline) = launch.admit(limits.time_ms).await.map_err(Failure::new)?;
+    let (_slot, deadline) = launch.admit(limits.time_ms).await?;
 
     let Exchange { capabilities, mut meta, input_responses, request_state, notices } = exchange;
     if notices.is_some() {
         // The listener has its client's token and log level, and applies them.
         meta.insert("progressToken".into(), 0.into());
     }
+    let span = launch.lineage.trace.span(SpanKind::Client, || {
+        (format!("{method} {id}"), vec![KeyValue::new("mcp.method.name", method.to_owned())])
+    });
+    meta.extend(span.fields().map(|(name, value)| (name, value.into())));
     params.insert("_meta".into(), meta.into());
     params.extend(input_responses.map(|answers| ("inputResponses".into(), answers.into())));
     params.extend(request_state.map(|state| ("requestState".into(), state.into())));
@@ -49,6 +54,7 @@ pub(in crate::backends) async fn request(
     };
 
     let result = upstream.request(method, params, &options).await.map_err(|error| {
+        span.fail("upstream");
         let cause = connection.log.scrub(error.to_string());
         match error {
             Error::Rpc { code, message, data } => {

@@ -117,12 +117,6 @@ impl Runtime {
         }
     }
 
-    /// Stops the programs of all organisations' MCP plugins and ends their sessions. Await it before the process exits.
-    pub async fn disconnect(&self) {
-        let organisations = self.host().organisations.loaded();
-        join_all(organisations.iter().map(|organisation| organisation.upstreams.close())).await;
-    }
-
     pub(crate) fn upstreams(&self) -> &Upstreams {
         &self.reconciler().upstreams
     }

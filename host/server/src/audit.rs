@@ -1,0 +1,109 @@
+//! Records administration and refusals for every route, so that no handler has to remember to.
+
+use std::{convert::Infallible, sync::Arc};
+
+use axum::{
+    Router,
+    extract::Request,
+    http::{Method, StatusCode, Uri, header, request::Parts},
+    response::{IntoResponse, Response},
+};
+use mortise_runtime::{
+    Runtime,
+    audit::{Entry, Kind, Outcome},
+    model::PluginId,
+};
+use tower::ServiceExt;
+
+use crate::{problem::Problem, roles::Sender};
+
+/// In a response's extensions: what was changed, where the path does not say. It never holds a secret.
+#[derive(Clone)]
+pub(crate) struct Summary(pub String);
+
+/// In a response's extensions: the call pipeline has recorded this request.
+#[derive(Clone)]
+pub(crate) struct Recorded;
+
+/// Any request that is not a read is administration, but for these. They read, or their calls are recorded as calls.
+fn is_administration(method: &Method, path: &str) -> bool {
+    let Some(path) = path.strip_prefix("/api/v1/").filter(|_| !method.is_safe()) else { return false };
+    match path.split_once('/') {
+        Some(("tools", rest)) => !matches!(rest.split_once('/'), Some((_, "call" | "trial"))),
+        Some(("apps", "files" | "open" | "launch" | "relay" | "etag")) => false,
+        _ => true,
+    }
+}
+
+fn plugin_in(path: &str) -> Option<PluginId> {
+    path.trim_start_matches("/api/v1").strip_prefix("/plugins/")?.split('/').next()?.parse().ok()
+}
+
+fn is_refusal(status: StatusCode) -> bool {
+    matches!(status, StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN | StatusCode::TOO_MANY_REQUESTS)
+}
+
+/// Neither the query nor the message is kept, since they may hold a secret or an argument.
+fn note_refusal(runtime: &Runtime, user: Option<&str>, method: &Method, uri: &Uri, status: StatusCode) {
+    let plugin = plugin_in(uri.path());
+    runtime.audit().note(Entry {
+        outcome: Outcome::Denied,
+        user: user.unwrap_or_default(),
+        plugin: plugin.as_ref().map_or("", PluginId::as_str),
+        action: &format!("{method} {}", uri.path()),
+        reason: &format!("HTTP {status}"),
+        ..Entry::default()
+    });
+}
+
+/// Records a refusal that is made before any route is chosen.
+pub(crate) fn refuse(runtime: &Runtime, user: Option<&str>, request: &Parts, problem: Problem) -> Problem {
+    note_refusal(runtime, user, &request.method, &request.uri, problem.0);
+    problem
+}
+
+/// Passes a request that has its [`Sender`] to `routes`.
+pub(crate) async fn serve(runtime: &Runtime, routes: Router, request: Request) -> Response {
+    let user = request.extensions().get::<Sender>().and_then(|sender| Some(sender.0.as_ref().ok()?.user.clone()));
+    let (method, uri) = (request.method().clone(), request.uri().clone());
+    if let Some(user) = user.as_ref().filter(|_| is_administration(&method, uri.path())) {
+        // Boxed, so that it does not weigh on every tool call.
+        return Box::pin(administer(runtime, user.clone(), routes, request)).await.into_response();
+    }
+    let Ok::<_, Infallible>(response) = routes.oneshot(request).await;
+    if is_refusal(response.status()) && response.extensions().get::<Recorded>().is_none() {
+        note_refusal(runtime, user.as_deref(), &method, &uri, response.status());
+    }
+    response
+}
+
+async fn administer(runtime: &Runtime, user: Arc<str>, routes: Router, request: Request) -> Result<Response, Problem> {
+    let path = request.uri().path();
+    let (action, plugin) = (format!("{} {path}", request.method()), plugin_in(path));
+    let act = runtime.begin_change(Kind::Administration, user, action, plugin).await?;
+    let Ok::<_, Infallible>(response) = routes.oneshot(request).await;
+    let status = response.status();
+    let (outcome, reason) = match status.as_u16() {
+        ..=399 => (Outcome::Ok, summary(&response).unwrap_or_default()),
+        _ => (if is_refusal(status) { Outcome::Denied } else { Outcome::Error }, format!("HTTP {status}")),
+    };
+    act.end(outcome, reason).await;
+    Ok(response)
+}
+
+fn summary(response: &Response) -> Option<String> {
+    let created = || Some(format!("created {}", response.headers().get(header::LOCATION)?.to_str().ok()?));
+    response.extensions().get().map(|Summary(text)| text.clone()).or_else(created)
+}
+
+/// Durably records a sign-in. The entrance cannot, because the request has no token yet.
+pub(crate) async fn record_sign_in(runtime: &Runtime, user: &str, way: &str) -> Result<(), Problem> {
+    runtime.audit().note(Entry {
+        kind: Kind::Administration,
+        user,
+        action: "sign in",
+        reason: way,
+        ..Entry::default()
+    });
+    Ok(runtime.audit().flush().await?)
+}
