@@ -18,8 +18,8 @@ mod output;
 mod packages;
 mod serve;
 mod subject;
-mod test;
 mod telemetry;
+mod test;
 
 use std::process::ExitCode;
 

@@ -8,8 +8,8 @@ use tokio_util::task::AbortOnDropHandle;
 
 use crate::{
     Config, Database, Error, Peers, Vault,
-    keys::{Keyring, vouch_for_keys},
     admission::{Gate, instances},
+    keys::{Keyring, vouch_for_keys},
     loading::{Reader, follow_changes},
     organisations::Organisations,
 };

@@ -19,15 +19,21 @@ pub struct LogLine {
 }
 
 /// A plugin's most recent log lines.
-#[derive(Default)]
-pub(crate) struct PluginLog(Mutex<VecDeque<LogLine>>);
+pub(crate) struct PluginLog {
+    organisation: String,
+    lines: Mutex<VecDeque<LogLine>>,
+}
 
 impl PluginLog {
+    pub fn new(organisation: &str) -> Self {
+        Self { organisation: organisation.into(), lines: Mutex::default() }
+    }
+
     pub fn push(&self, plugin: &PluginId, source: &str, level: Level, message: &str) {
         // Quoted, so that a guest cannot forge a line or steer the terminal.
-        tracing::info!(target: "guest", "{plugin} {source:?} {level:?}: {message:?}");
+        tracing::info!(target: "guest", %plugin, source, organisation = self.organisation, "{level:?}: {message:?}");
         let time_ms = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as u64;
-        let mut lines = self.0.lock();
+        let mut lines = self.lines.lock();
         if lines.len() == KEPT_LINES {
             lines.pop_front();
         }
@@ -35,6 +41,6 @@ impl PluginLog {
     }
 
     pub fn lines(&self) -> Vec<LogLine> {
-        self.0.lock().iter().cloned().collect()
+        self.lines.lock().iter().cloned().collect()
     }
 }

@@ -50,10 +50,10 @@ pub(crate) struct Activity {
 }
 
 impl Activity {
-    pub fn new(limits: &Limits) -> Self {
-        let (log, throttle, stats, meters) = Default::default();
+    pub fn new(organisation: &str, limits: &Limits) -> Self {
+        let (throttle, stats, meters) = Default::default();
         let (gate, rate) = (Gate::for_plugin(limits), Rate::new("plugin-rate", limits.plugin_rate));
-        Self { gate, log, throttle, stats, meters, rate }
+        Self { gate, log: PluginLog::new(organisation), throttle, stats, meters, rate }
     }
 }
 

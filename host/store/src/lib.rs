@@ -1,7 +1,7 @@
 //! All of Mortise's SQL.
 
-mod backup;
 pub mod audit;
+mod backup;
 mod choices;
 mod connections;
 mod data_keys;

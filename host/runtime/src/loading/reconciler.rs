@@ -279,7 +279,7 @@ impl Reconciler {
         let mut next = Snapshot { refused_edits: refused, managed: state.managed.clone(), ..Snapshot::default() };
         for plugin in registry.plugins.iter().filter(|plugin| plugin.status != Status::Failed) {
             let id = plugin.id();
-            let fresh = || Arc::new(Activity::new(&self.limits));
+            let fresh = || Arc::new(Activity::new(self.store.organisation(), &self.limits));
             next.activity.insert(id.clone(), previous.activity.get(id).cloned().unwrap_or_else(fresh));
             next.files.insert(id.clone(), serving[&plugin.package.location].files.clone());
             next.memos.insert(id.clone(), Default::default());

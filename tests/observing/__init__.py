@@ -1,0 +1,1 @@
+"""The audit log, metrics, traces, logs, readiness and fairness."""
