@@ -11,7 +11,7 @@ use tokio::time::Instant;
 use url::Url;
 
 use crate::{
-    EgressError, Network, Outgoing,
+    Credential, EgressError, Network, Outgoing,
     address::{CheckedResolver, Reach},
     redirect::{Hop, MAX_REDIRECTS},
     secrets::{Scrubber, inject},
@@ -50,6 +50,16 @@ impl Egress {
 
     /// Sends `request` and follows its redirects, checking each like the first.
     pub async fn send(&self, policy: &Policy, request: Request<Bytes>) -> Result<Response<Body>, EgressError> {
+        self.send_with(policy, request, None).await
+    }
+
+    /// Like [`Self::send`], with a credential on each request to its origin. The reply has it as an extension.
+    pub async fn send_with(
+        &self,
+        policy: &Policy,
+        request: Request<Bytes>,
+        credential: Option<&Credential>,
+    ) -> Result<Response<Body>, EgressError> {
         let (mut head, body) = request.into_parts();
         if body.len() > policy.max_body_bytes {
             return Err(EgressError::TooLarge("request", policy.max_body_bytes));
@@ -61,32 +71,44 @@ impl Egress {
         let url = Url::parse(&head.uri.to_string()).map_err(|_| EgressError::InvalidUrl)?;
         let mut hop = Hop { method: head.method, url, headers: head.headers, body };
         let plugin = &policy.rights.plugin;
-        if plugin.confidential(true).next().is_some() {
+        let confidential =
+            |in_failure| plugin.confidential(in_failure).chain(credential.into_iter().flat_map(Credential::confidential));
+        if confidential(true).next().is_some() {
             // A secret could not be found in a compressed reply.
             hop.headers.remove(header::ACCEPT_ENCODING);
         }
         let mut redirects = 0;
         loop {
             let (origin, reach) = authorise(&policy.rights, &hop)?;
-            let mut headers = hop.headers.clone();
+            let (mut url, mut headers) = (hop.url.clone(), hop.headers.clone());
             if hop.body.is_empty() && matches!(hop.method, Method::POST | Method::PUT | Method::PATCH) {
                 // Some servers answer 411 without it.
                 headers.insert(header::CONTENT_LENGTH, 0.into());
             }
             inject(&mut headers, &plugin.settings.secrets, &origin)?;
-            let request =
-                Outgoing { method: hop.method.clone(), url: hop.url.clone(), headers, body: hop.body.clone() };
+            if let Some(credential) = credential {
+                credential.attach(&origin, &mut url, &mut headers);
+            }
+            let failed = |error| match EgressError::from_transport(&origin, error) {
+                // The server that redirected may have acted already.
+                EgressError::Unreachable(origin, cause) if redirects > 0 => EgressError::Transport(origin, cause),
+                error => error,
+            };
+            let request = Outgoing { method: hop.method.clone(), url, headers, body: hop.body.clone() };
             let response = match &self.stand_in {
-                None => (self.transmit(request, reach, policy.deadline).await)
-                    .map_err(|error| EgressError::from_transport(&origin, error))?,
+                None => self.transmit(request, reach, policy.deadline).await.map_err(failed)?,
                 Some(network) => {
                     network.answer(request).map_err(|cause| EgressError::Transport(origin.clone(), cause))?.into()
                 }
             };
             hop = match hop.redirected(response.status(), response.headers()) {
                 None => {
-                    let scrubber = Scrubber::new(plugin.confidential(!response.status().is_success()));
-                    return Ok(scrubbed(capped(response, origin, policy.max_body_bytes), scrubber));
+                    let scrubber = Scrubber::new(confidential(!response.status().is_success()));
+                    let mut response = scrubbed(capped(response, origin, policy.max_body_bytes), scrubber);
+                    if let Some(credential) = credential {
+                        response.extensions_mut().insert(credential.clone());
+                    }
+                    return Ok(response);
                 }
                 Some(_) if redirects == MAX_REDIRECTS => return Err(EgressError::TooManyRedirects(origin)),
                 Some(next) => next,

@@ -13,6 +13,9 @@ pub enum EgressError {
     TooLarge(&'static str, usize),
     #[error("{0} redirected more than {max} times", max = crate::redirect::MAX_REDIRECTS)]
     TooManyRedirects(Origin),
+    /// No connection was made, so nothing was sent.
+    #[error("{0} is unreachable: {1}")]
+    Unreachable(Origin, String),
     #[error("the request to {0} timed out")]
     TimedOut(Origin),
     #[error("the request to {0} failed: {1}")]
@@ -21,7 +24,7 @@ pub enum EgressError {
 
 impl EgressError {
     pub(crate) fn from_transport(origin: &Origin, error: reqwest::Error) -> Self {
-        if error.is_timeout() {
+        if error.is_timeout() && !error.is_connect() {
             return Self::TimedOut(origin.clone());
         }
         let error = error.without_url();
@@ -34,6 +37,7 @@ impl EgressError {
                 right: Right::PrivateHttp(origin.clone()).to_string(),
                 reason: private.to_string(),
             }),
+            None if error.is_connect() => Self::Unreachable(origin.clone(), cause.to_string()),
             None => Self::Transport(origin.clone(), cause.to_string()),
         }
     }

@@ -2,6 +2,7 @@
 
 mod address;
 mod client;
+mod credential;
 mod error;
 mod network;
 mod redirect;
@@ -9,6 +10,7 @@ mod secrets;
 mod span;
 
 pub use client::{Body, Egress, Policy};
+pub use credential::{Courier, Credential};
 pub use error::EgressError;
 pub use network::{Network, Outgoing};
 pub use secrets::Scrubber;

@@ -5,14 +5,15 @@ use futures_util::{StreamExt, TryStreamExt};
 use http::{Request, Response};
 use mortise_trace::{KeyValue, SpanKind, Trace};
 
-use crate::{Body, Egress, EgressError, Policy};
+use crate::{Body, Courier, Egress, EgressError, Policy};
 
 impl Egress {
-    /// Like [`Self::send`], in a span below `parent` that lasts until the body is dropped.
+    /// Like [`Self::send`], or through `courier`, in a span below `parent` that lasts until the body is dropped.
     pub async fn send_traced(
         &self,
         policy: &Policy,
         mut request: Request<Bytes>,
+        courier: Option<&dyn Courier>,
         parent: &Trace,
     ) -> Result<Response<Body>, EgressError> {
         let span = parent.span(SpanKind::Client, || {
@@ -26,7 +27,11 @@ impl Egress {
             (method, attributes)
         });
         span.add_to(request.headers_mut());
-        let response = self.send(policy, request).await.inspect_err(|error| span.fail(kind(error)))?;
+        let response = match courier {
+            Some(courier) => courier.send(policy, request).await,
+            None => self.send(policy, request).await,
+        };
+        let response = response.inspect_err(|error| span.fail(kind(error)))?;
         if !span.is_on() {
             return Ok(response);
         }
@@ -44,6 +49,7 @@ fn kind(error: &EgressError) -> &'static str {
         EgressError::Denied(_) => "denied",
         EgressError::TimedOut(_) => "timeout",
         EgressError::TooLarge(..) => "too large",
+        EgressError::Unreachable(..) => "unreachable",
         _ => "transport",
     }
 }

@@ -8,6 +8,7 @@ use serde_json::Value;
 use crate::Unsendable;
 
 const KEYS: [&str; 4] = ["name", "mimeType", "data", "text"];
+const LONGEST_PATH: usize = 255;
 
 /// A file on its way to or from a service.
 pub(crate) struct File {
@@ -64,10 +65,18 @@ impl File {
     }
 }
 
+/// Whether text that is valid base64 also reads as a path, such as `/srv/reports`, or as a name, such as `Makefile`.
+fn could_be_path(text: &str) -> bool {
+    let is_word = !text.chars().skip(1).any(char::is_uppercase);
+    text.len() <= LONGEST_PATH && !text.contains(['+', '=', '\n']) && !text.contains("//") && (text.contains('/') || is_word)
+}
+
 fn decode(data: &str) -> Option<(Vec<u8>, Option<Mime>)> {
     let Ok(uri) = DataUrl::process(data) else {
         // Padding is demanded, since without it most paths would pass for base64.
-        return Some((STANDARD.decode(data.split_ascii_whitespace().collect::<String>()).ok()?, None));
+        let bytes = STANDARD.decode(data.split_ascii_whitespace().collect::<String>()).ok()?;
+        let is_content = !could_be_path(data.trim()) || infer::get(&bytes).is_some() || str::from_utf8(&bytes).is_ok();
+        return is_content.then_some((bytes, None));
     };
     // An unescaped "#" would silently cut the content short.
     let (bytes, None) = uri.decode_to_vec().ok()? else { return None };

@@ -28,6 +28,9 @@ pub enum Runtime {
 pub struct WasmComponent {
     /// The path of a WebAssembly component inside the plugin's folder, such as "plugin.wasm".
     pub component: String,
+    /// An object of OAuth client settings for a personal credential, such as "clientId" and "scope".
+    #[serde(default, skip_serializing_if = "Values::is_empty")]
+    pub oauth: Values,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
@@ -41,6 +44,9 @@ pub struct HttpService {
     /// An object of the query parameters that every request carries.
     #[serde(default, skip_serializing_if = "Values::is_empty")]
     pub query: Values,
+    /// An object of OAuth client settings for a personal credential, such as "clientId" and "scope".
+    #[serde(default, skip_serializing_if = "Values::is_empty")]
+    pub oauth: Values,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
@@ -120,6 +126,14 @@ impl Runtime {
             Self::Mcp(server) => Some(&server.headers.0),
         };
         headers.into_iter().flatten()
+    }
+
+    pub fn oauth(&self) -> &Values {
+        match self {
+            Self::Wasm(wasm) => &wasm.oauth,
+            Self::Http(service) => &service.oauth,
+            Self::Mcp(server) => &server.oauth,
+        }
     }
 
     /// The right to reach its address, or to run its command.

@@ -4,6 +4,7 @@ pub mod advice;
 pub mod apps;
 mod backend;
 mod caller;
+mod credential;
 mod diagnostic;
 mod digest;
 mod discovery;
@@ -27,6 +28,7 @@ mod source;
 mod tool;
 
 pub use caller::{Caller, Role};
+pub use credential::WantedCredential;
 pub use diagnostic::{Diagnostic, Severity};
 pub use digest::Digest;
 pub use discovery::{Discovery, Offer};

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 pub use crate::backend::{HttpService, McpServer, Runtime, Values, WasmComponent};
+pub use crate::credential::{CredentialDeclaration, CredentialKind};
 use crate::{
     Origin, PluginId, PointId,
     http::{HttpConfig, Parameter, ResponseField},
@@ -56,6 +57,7 @@ pub struct Manifest {
     #[serde(default)]
     pub routes: Routes,
     pub settings: Option<SettingsDeclaration>,
+    pub credential: Option<CredentialDeclaration>,
 }
 
 /// What the plugin serves under /plugins/<id>/, such as {"files": "public", "shared": ["/api/lookup"]}.

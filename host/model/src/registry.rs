@@ -89,6 +89,16 @@ impl Plugin {
         self.settings.secrets.iter().flat_map(|secret| Secret::parts(&secret.value)).chain(declared)
     }
 
+    /// Whether a connection or a sign-in that was made for this version of the plugin can serve `other`.
+    pub fn connects_like(&self, other: &Self) -> bool {
+        let matters = |right: &&Right| !matches!(right, Right::ReadOnlyHint(_));
+        self.package.location == other.package.location
+            && self.package.manifest.runtime == other.package.manifest.runtime
+            && self.package.manifest.credential == other.package.manifest.credential
+            && self.settings == other.settings
+            && self.granted.iter().filter(matters).eq(other.granted.iter().filter(matters))
+    }
+
     pub fn is_active(&self) -> bool {
         self.status == Status::Active
     }

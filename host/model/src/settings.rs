@@ -144,6 +144,10 @@ fn origin_in(values: &Object, name: &str) -> Option<Origin> {
 }
 
 fn secret_origin(declared: &SettingsDeclaration, name: &str, values: &Object) -> Option<Origin> {
-    let origin = &declared.secrets.get(name)?.origin;
-    origin.parse().ok().or_else(|| origin_in(values, origin))
+    origin_named(&declared.secrets.get(name)?.origin, values)
+}
+
+/// `name` is an origin itself, or a setting that holds a URL.
+pub(crate) fn origin_named(name: &str, values: &Object) -> Option<Origin> {
+    name.parse().ok().or_else(|| origin_in(values, name))
 }

@@ -51,7 +51,7 @@ impl WasiHttpHooks for Outgoing {
         }
         let (call, egress, policy) = (self.call.clone(), self.egress.clone(), self.policy.clone());
         let turns = self.turns.get_or_insert_with(|| Arc::new(Semaphore::new(REQUESTS_AT_ONCE))).clone();
-        let trace = call.services.trace().clone();
+        let (trace, courier) = (call.services.trace().clone(), call.services.courier());
         // WASI's own codes carry no text, and a guest should be able to pass on which right or limit it met.
         let explain = move |error: EgressError| {
             if let EgressError::Denied(denial) = &error {
@@ -69,7 +69,7 @@ impl WasiHttpHooks for Outgoing {
                     Error::InternalError(Some(error.to_string()))
                 }
             })?;
-            let sending = egress.send_traced(&policy, Request::from_parts(head, body.to_bytes()), &trace);
+            let sending = egress.send_traced(&policy, Request::from_parts(head, body.to_bytes()), courier.as_deref(), &trace);
             let response = match options.and_then(|options| options.first_byte_timeout) {
                 Some(patience) => {
                     tokio::time::timeout(patience, sending).await.map_err(|_| Error::HttpResponseTimeout)?

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use async_trait::async_trait;
+use mortise_egress::Courier;
 use mortise_model::{Caller, Contribution, Denial, ProtocolError};
 use mortise_trace::Trace;
 use serde::Serialize;
@@ -32,6 +33,9 @@ pub trait Context {
 
     /// The span that the guest's requests belong under.
     fn trace(&self) -> &Trace;
+
+    /// What sends the guest's requests, if they carry a credential of the caller's.
+    fn courier(&self) -> Option<Box<dyn Courier>>;
 }
 
 pub trait Client {

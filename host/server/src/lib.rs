@@ -6,6 +6,7 @@ mod apps;
 mod audit;
 mod body;
 mod console;
+mod cookie;
 mod entrance;
 mod identity;
 mod mcp;

@@ -5,6 +5,7 @@ mod backup;
 mod choices;
 mod connections;
 mod data_keys;
+mod credentials;
 mod database;
 mod definitions;
 mod entries;

@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 use tokio::time::Instant;
 use url::Url;
 
-use crate::{CredentialStore, OAuthSettings};
+use crate::Authentication;
 
 /// Where a server is.
 pub enum Endpoint {
@@ -17,12 +17,11 @@ pub enum Endpoint {
 }
 
 /// A server that speaks Streamable HTTP.
+#[derive(Clone)]
 pub struct Remote {
     pub url: Url,
     pub headers: HeaderMap,
-    /// Unused if `headers` has an `Authorization`.
-    pub oauth: OAuthSettings,
-    pub credentials: Arc<dyn CredentialStore>,
+    pub authentication: Authentication,
     pub egress: Egress,
     /// Needs the write effect, since every message is a POST. Each request replaces the deadline.
     pub policy: Policy,

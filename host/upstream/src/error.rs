@@ -12,7 +12,7 @@ pub enum Error {
     /// The request did not run.
     #[error("{0}")]
     Unavailable(String),
-    /// The request did not run, and will not until an operator signs in.
+    /// The request did not run, and will not until someone signs in or gives another key.
     #[error("{0}")]
     Unauthorized(String),
     /// The request did not run, because its session was over. A new session may take it.
@@ -50,7 +50,7 @@ impl From<EgressError> for Error {
     fn from(error: EgressError) -> Self {
         match error {
             EgressError::TimedOut(_) => Self::TimedOut,
-            EgressError::Denied(_) | EgressError::InvalidUrl | EgressError::TooLarge("request", _) => {
+            EgressError::Denied(_) | EgressError::InvalidUrl | EgressError::Unreachable(..) | EgressError::TooLarge("request", _) => {
                 Self::Unavailable(error.to_string())
             }
             _ => Self::Interrupted(error.to_string()),

@@ -3,6 +3,7 @@
 //! Whatever revision the server speaks, [`Upstream::request`] has the stateless form of 2026-07-28. Messages stay
 //! plain JSON, so that fields which this crate has never heard of pass through.
 
+mod authentication;
 mod backoff;
 mod call;
 mod config;
@@ -22,9 +23,10 @@ mod supervisor;
 mod switchboard;
 mod upstream;
 
+pub use authentication::{Authentication, SendError};
 pub use config::{Command, Endpoint, Observer, Options, Remote, Sink};
 pub use error::Error;
 pub use listing::Listing;
-pub use oauth::{CredentialStore, OAuthSettings};
+pub use oauth::{Attempt, CredentialStore, OAuth, OAuthSettings};
 pub use supervisor::{State, Status};
 pub use upstream::Upstream;

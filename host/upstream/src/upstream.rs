@@ -13,7 +13,6 @@ use crate::{
     handshake::Dialler,
     http::HttpEndpoint,
     message::subject,
-    oauth::OAuth,
     parking::Parking,
     session::Session,
     supervisor::{Access, Supervisor},
@@ -113,28 +112,9 @@ impl Upstream {
         }
     }
 
-    /// Starts a sign-in, and returns the address for the operator's browser. Its `state` parameter names the attempt.
-    pub async fn begin_authorization(&self, redirect_uri: &str) -> Result<String, Error> {
-        self.oauth()?.begin(redirect_uri).await
-    }
-
-    /// Whether `state` names a sign-in that was begun here and is still open.
-    pub fn awaits_authorization(&self, state: &str) -> bool {
-        self.oauth().is_ok_and(|oauth| oauth.awaits(state))
-    }
-
-    /// Completes a sign-in with the parameters that the browser came back with. Returns whether it then connected.
-    pub async fn finish_authorization(&self, state: &str, code: &str, issuer: Option<&str>) -> Result<bool, Error> {
-        self.oauth()?.finish(state, code, issuer).await?;
+    /// Tries at once, as after a sign-in, and says whether it is then connected.
+    pub async fn connects(&self) -> bool {
         // The first attempt to end may have begun before there was a token.
-        Ok(self.session().await.is_ok() || self.session().await.is_ok())
-    }
-
-    fn oauth(&self) -> Result<&OAuth, Error> {
-        let unused = |why| Error::Unavailable(format!("OAuth is not used with a server that {why}"));
-        match &self.supervisor.dialler {
-            Dialler::Http(endpoint) => endpoint.oauth.as_ref().ok_or_else(|| unused("has an Authorization header")),
-            Dialler::Stdio(..) => Err(unused("is started by a command")),
-        }
+        self.session().await.is_ok() || self.session().await.is_ok()
     }
 }

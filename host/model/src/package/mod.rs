@@ -1,4 +1,5 @@
 mod apps;
+mod credential;
 mod offer;
 mod runtime;
 
@@ -158,6 +159,7 @@ impl Package {
         package.check_engine();
         package.check_runtime();
         package.check_settings();
+        package.check_credential();
         package.add_tools(tools.into_iter().zip(a));
         package.add_points(points.into_iter().zip(b));
         package.add_contributions(contributions.into_iter().zip(c));
@@ -240,6 +242,7 @@ impl Package {
             .chain(folders.clone().map(|folder| Right::ReadFolder(folder.path.clone())))
             .chain(folders.filter(|folder| folder.write).map(|folder| Right::WriteFolder(folder.path.clone())))
             .chain(self.manifest.runtime.as_ref().and_then(|runtime| runtime.right(&self.location)))
+            .chain(self.manifest.credential.as_ref().and_then(|credential| credential.token_origin()).map(Right::Http))
             .chain(permissions.satellites.iter().cloned().map(Right::Satellite))
             .chain(permissions.tools.iter().cloned().map(Right::Tools))
             .chain(self.manifest.provides.iter().cloned().map(Right::Provide))

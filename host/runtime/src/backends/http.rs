@@ -1,7 +1,7 @@
 use bytes::Bytes;
 use futures_util::TryStreamExt;
-use http::{HeaderMap, Request, Response};
-use mortise_egress::{EgressError, Scrubber};
+use http::{HeaderMap, Request, Response, StatusCode};
+use mortise_egress::{Courier, Credential, EgressError, Scrubber};
 use mortise_http_tools::{Outcome, Service, decompress, outcome, request};
 use mortise_model::{
     Content, Effect, Reply, Tool, ToolResult,
@@ -26,8 +26,9 @@ pub(super) async fn call_tool(
 
     let reply = send(&launch, deadline, request).await;
     let reply = reply.map_err(|error| explain(&error, tool.effect))?;
+    let credential = reply.extensions().get::<Credential>().cloned();
     let reply = decompress(reply, limits.http_bytes).map_err(Failure::new)?;
-    let scrubber = Scrubber::new(tool.plugin.confidential(!reply.status().is_success()));
+    let scrubber = Scrubber::new(tool.plugin.confidential(!reply.status().is_success()).chain(credential.iter().flat_map(Credential::confidential)));
     let outcome = outcome(&reply, &declaration.response_schema, |body| scrubber.scrub(body));
     if outcome.size() > limits.output_bytes {
         let (status, limit) = (reply.status().as_u16(), limits.output_bytes);
@@ -35,7 +36,9 @@ pub(super) async fn call_tool(
         return Err(Failure::new(cause));
     }
     let Outcome { content, structured, is_error } = outcome;
-    let content = content.into_iter().map(Content::from).collect();
+    let refused = launch.personal().filter(|_| reply.status() == StatusCode::UNAUTHORIZED);
+    let advice = refused.map(|person| Content::Text { text: person.refusal("the service refused your key").reason });
+    let content = content.into_iter().map(Content::from).chain(advice).collect();
     Ok(Reply::Complete(ToolResult { content, structured, is_error, ..ToolResult::default() }))
 }
 
@@ -86,7 +89,9 @@ fn parsed(service: &HttpService) -> Result<Service, Failure> {
 
 async fn send(launch: &Launch, deadline: Instant, request: Request<Bytes>) -> Result<Response<Bytes>, EgressError> {
     let (egress, policy) = (launch.runtime.egress(), launch.remote_policy(deadline));
-    let (head, body) = egress.send_traced(&policy, request, &launch.lineage.trace).await?.into_parts();
+    let person = launch.personal();
+    let courier = person.as_ref().map(|person| person as &dyn Courier);
+    let (head, body) = egress.send_traced(&policy, request, courier, &launch.lineage.trace).await?.into_parts();
     let chunks: Vec<Bytes> = body.try_collect().await?;
     Ok(Response::from_parts(head, chunks.concat().into()))
 }

@@ -41,6 +41,7 @@ pub(crate) struct Reconciler {
     pub current: ArcSwap<Snapshot>,
     pub changes: watch::Sender<()>,
     pub tokens: ArcSwap<Tokens>,
+    pub credentials: crate::credentials::Credentials,
     pub vault: Vault,
     pub peers: Peers,
     pub bulletin: Arc<crate::Bulletin>,
@@ -94,6 +95,7 @@ impl Reconciler {
             current: ArcSwap::default(),
             changes: watch::Sender::new(()),
             tokens: ArcSwap::default(),
+            credentials: Default::default(),
             vault,
             bulletin: crate::Bulletin::new(&peers),
             approvals: crate::Approvals::new(&peers),
@@ -184,6 +186,7 @@ impl Reconciler {
                 ),
             }
         }
+        self.credentials.reload(self).await?;
         let managed = managed::load(&self.store, &self.vault, &state.managed).await?;
         let same =
             |(id, new): (&PluginId, &Arc<Managed>)| state.managed.get(id).is_some_and(|old| Arc::ptr_eq(old, new));

@@ -144,6 +144,22 @@ pub fn without_secrets(mut manifest: Value, origin: Option<Origin>) -> Value {
     manifest
 }
 
+/// The map and the name of each secret that `after` would send to another origin than `before` did.
+pub fn redirected_secrets(before: &Value, after: &Value) -> Vec<(String, String)> {
+    let origin = |manifest: &Value, at: &str| Origin::of(&manifest.pointer(at)?.as_str()?.parse().ok()?);
+    let moves = |at: &&str| origin(before, at) != origin(after, at);
+    let service_moves = ["/runtime/baseUrl", "/runtime/url"].iter().any(moves);
+    let mut runtime = json!({ "runtime": after["runtime"] });
+    let follows = |(map, name, value): &(&str, &String, &mut Value)| match *map {
+        // A secret setting has an origin of its own.
+        _ if value.as_str().is_none_or(|text| text.is_empty() || text.contains(Secret::PLACEHOLDER_START)) => false,
+        "headers" | "query" => service_moves,
+        "oauth" => *name == "clientSecret" && (service_moves || moves(&"/credential/tokenUrl")),
+        _ => false,
+    };
+    secrets(&mut runtime).filter(follows).map(|(map, name, _)| (map.into(), name.clone())).collect()
+}
+
 /// Each secret value in a manifest, after the map that holds it and its name.
 fn secrets(manifest: &mut Value) -> impl Iterator<Item = (&str, &String, &mut Value)> {
     let runtime = manifest.get_mut("runtime").and_then(Value::as_object_mut).into_iter().flatten();

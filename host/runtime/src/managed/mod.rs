@@ -3,5 +3,5 @@
 mod definition;
 mod editing;
 
-pub use definition::{Definition, History, without_secrets};
+pub use definition::{Definition, History, redirected_secrets, without_secrets};
 pub(crate) use editing::{Managed, load};

@@ -10,6 +10,7 @@ mod storage;
 
 use std::collections::HashMap;
 
+use mortise_egress::Courier;
 use mortise_model::{Caller, Denial};
 use mortise_sandbox::{Context, Level, Progress};
 use mortise_trace::Trace;
@@ -44,6 +45,10 @@ impl Context for CallServices {
         if let Some(activity) = self.call.snapshot.activity.get(plugin) {
             activity.log.push(plugin, &self.call.source, level, line);
         }
+    }
+
+    fn courier(&self) -> Option<Box<dyn Courier>> {
+        Some(Box::new(self.call.personal()?))
     }
 
     fn progress(&self, progress: Progress) {

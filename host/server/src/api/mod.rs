@@ -4,6 +4,7 @@ mod approvals;
 mod apps;
 mod audit;
 mod contributions;
+mod credentials;
 mod description;
 mod extract;
 mod filter;
@@ -51,6 +52,7 @@ fn all(mut api: Routes) -> Routes {
     user_routes(&mut api);
     organisations::routes(&mut api);
     packages::routes(&mut api);
+    credentials::routes(&mut api);
     apps::routes(&mut api);
     audit::routes(&mut api);
     api

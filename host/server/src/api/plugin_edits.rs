@@ -8,8 +8,8 @@ use axum::{
 };
 use mortise_runtime::{
     Definition, Error,
-    model::{Caller, HOST_VERSION, Origin, PluginId, manifest::Runtime},
-    random_key,
+    model::{Caller, HOST_VERSION, Origin, PluginId, manifest::{CredentialDeclaration, Runtime}},
+    random_key, redirected_secrets,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -43,6 +43,7 @@ pub(super) struct PluginFields {
     headers: Entries,
     query: Entries,
     oauth: Entries,
+    credential: Field<CredentialDeclaration>,
     command: Field<String>,
     args: Field<Vec<String>>,
     env: Entries,
@@ -54,10 +55,10 @@ pub(super) struct PluginFields {
 impl PluginFields {
     fn check(&self, kind: PluginType, creating: bool) -> Result<(), Problem> {
         let for_mcp = [&self.command, &self.cwd].iter().any(|field| field.value().is_some())
-            || [&self.env, &self.oauth].iter().any(|entries| entries.value().is_some_and(|all| !all.is_empty()))
+            || self.env.value().is_some_and(|env| !env.is_empty())
             || self.args.value().is_some_and(|args| !args.is_empty());
         if kind == PluginType::Http && for_mcp {
-            return Err(Problem::bad_request("command, args, env, cwd and oauth are only for MCP plugins"));
+            return Err(Problem::bad_request("command, args, env and cwd are only for MCP plugins"));
         }
         if kind == PluginType::Mcp && self.query.value().is_some_and(|query| !query.is_empty()) {
             return Err(Problem::bad_request("query is only for HTTP plugins; put it in the url"));
@@ -72,6 +73,7 @@ impl PluginFields {
         self.description.apply(manifest, "description");
         self.icon.apply(manifest, "icon");
         self.sort_order.apply(manifest, "sortOrder");
+        self.credential.apply(manifest, "credential");
         self.permissions.merge(manifest, "permissions");
         let runtime = &mut manifest["runtime"];
         self.url.apply(runtime, if runtime["kind"] == "http" { "baseUrl" } else { "url" });
@@ -85,6 +87,21 @@ impl PluginFields {
         }
     }
 
+    /// Whoever may edit a plugin may not read its secrets, and so must not send them to a server of their choice.
+    fn keep_secrets_in_place(&self, before: &Value, after: &Value) -> Result<(), Problem> {
+        let is_given = |map: &str, name: &str| {
+            let entries = [("headers", &self.headers), ("query", &self.query), ("oauth", &self.oauth)];
+            entries.iter().any(|(key, entries)| *key == map && entries.value().is_some_and(|all| all.contains_key(name)))
+        };
+        let moved = redirected_secrets(before, after).into_iter().filter(|(map, name)| !is_given(map, name));
+        let moved: Vec<_> = moved.map(|(map, name)| format!("{map}.{name}")).collect();
+        if moved.is_empty() {
+            return Ok(());
+        }
+        let moved = moved.join(", ");
+        Err(Problem::bad_request(format!("secrets do not follow a plugin to another origin; enter these again, or clear them: {moved}")))
+    }
+
     /// Whether it touches more than the switch.
     fn edits(&self) -> bool {
         let texts = [&self.name, &self.description, &self.icon, &self.url, &self.command, &self.cwd];
@@ -92,6 +109,7 @@ impl PluginFields {
             || [&self.headers, &self.query, &self.oauth, &self.env].iter().any(|entries| entries.is_given())
             || self.sort_order.is_given()
             || self.args.is_given()
+            || self.credential.is_given()
             || self.permissions.is_given()
     }
 }
@@ -184,7 +202,9 @@ pub(super) async fn update(
         let edit = |definition: &mut Definition| {
             expected.check(&etag(Some(&definition.history), plugin.enabled))?;
             fields.check(PluginType::of(plugin), false)?;
+            let before = definition.manifest.clone();
             fields.apply(&mut definition.manifest);
+            fields.keep_secrets_in_place(&before, &definition.manifest)?;
             definition.history.touch(&author);
             Ok::<_, Problem>(())
         };

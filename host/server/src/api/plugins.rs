@@ -7,7 +7,7 @@ use mortise_runtime::{
     Health, History, LogLine, Minute, Snapshot,
     model::{
         Diagnostic, Location, Plugin, PluginId, Right, Status,
-        manifest::{Runtime, Values},
+        manifest::{CredentialDeclaration, Runtime, Values},
     },
 };
 use schemars::JsonSchema;
@@ -49,6 +49,8 @@ pub(super) struct View<'a> {
     connection: Connection<'a>,
     rights: RightsView<'a>,
     settings: Option<SettingsView<'a>>,
+    /// What each person has to bring, if the plugin wants their own credentials.
+    credential: Option<&'a CredentialDeclaration>,
     problems: Vec<Diagnostic>,
     tool_count: usize,
     organisation: &'a str,
@@ -87,7 +89,7 @@ struct SettingsView<'a> {
 fn connection(runtime: Option<&Runtime>) -> Connection<'_> {
     let mut shown = Connection { url: runtime.and_then(Runtime::address), ..Connection::default() };
     let maps = match runtime {
-        Some(Runtime::Http(service)) => vec![("headers", &service.headers), ("query", &service.query)],
+        Some(Runtime::Http(service)) => vec![("headers", &service.headers), ("query", &service.query), ("oauth", &service.oauth)],
         Some(Runtime::Mcp(server)) => {
             (shown.command, shown.args) = (server.command.as_deref(), &server.args);
             vec![("headers", &server.headers), ("env", &server.env), ("oauth", &server.oauth)]
@@ -136,6 +138,7 @@ fn view<'a>(app: &'a App, snapshot: &'a Snapshot, plugin: &'a Plugin) -> View<'a
                 secrets: declared.secrets.keys().map(|n| (n.as_str(), is_set(n))).collect(),
             }
         }),
+        credential: manifest.credential.as_ref(),
         problems: snapshot.problems(plugin),
         tool_count: snapshot.registry.tools_of(plugin).len(),
         organisation: app.runtime.organisation(),

@@ -1,26 +1,27 @@
-//! OAuth for a server over HTTP. rmcp speaks the protocol; this decides when, and keeps what it yields.
+//! OAuth for a service over HTTP. rmcp speaks the protocol; this decides when, and keeps what it yields.
 
+mod renewal;
 mod sign_in;
 mod transport;
 mod vault;
 
 use std::{error::Error as _, sync::Arc};
 
-use http::HeaderValue;
+use mortise_egress::{Credential, Egress, Policy};
 use parking_lot::Mutex;
 use rmcp::transport::auth::{
-    AuthError, AuthorizationManager, AuthorizationMetadata, ClientCredentialsConfig, OAuthClientConfig,
+    AuthError, AuthorizationManager, AuthorizationMetadata, InMemoryCredentialStore, OAuthClientConfig,
     WWWAuthenticateParams,
 };
+use serde_json::json;
 use url::Url;
 
-pub use self::vault::CredentialStore;
 use self::{
-    sign_in::Attempt,
     transport::ThroughEgress,
-    vault::{Record, Token, Vault},
+    vault::{Record, Registration, Token, Vault},
 };
-use crate::{Error, Remote};
+pub use self::{sign_in::Attempt, vault::CredentialStore};
+use crate::Error;
 
 /// How Mortise is known to the authorization server. With nothing set, it registers itself.
 #[derive(Clone, Default)]
@@ -33,9 +34,17 @@ pub struct OAuthSettings {
     pub scopes: Vec<String>,
     /// Gets tokens with the id and the secret alone, and no browser.
     pub client_credentials: bool,
+    /// The sign-in page and the token endpoint, of a service that does not publish them.
+    pub endpoints: Option<(String, String)>,
+    /// With `endpoints`, sends the client's secret in the body rather than in a header.
+    pub secret_in_body: bool,
+    /// Sends no request without a token.
+    pub required: bool,
 }
 
-pub(crate) struct OAuth(Arc<Client>);
+/// One holder's tokens for one service. Clones share them.
+#[derive(Clone)]
+pub struct OAuth(Arc<Client>);
 
 struct Client {
     url: Url,
@@ -46,28 +55,27 @@ struct Client {
     token: Mutex<Option<Option<Token>>>,
     /// The last `WWW-Authenticate` that turned a request away.
     challenge: Mutex<Option<String>>,
-    /// Held while the vault is being changed. A refresh token may work only once.
+    /// Held while a token is being replaced, so that other requests wait here rather than poll the vault.
     turn: tokio::sync::Mutex<()>,
-    attempts: Mutex<Vec<Attempt>>,
 }
 
 impl OAuth {
-    pub fn new(remote: &Remote) -> Self {
-        let (token, challenge, turn, attempts) = Default::default();
-        Self(Arc::new(Client {
-            url: remote.url.clone(),
-            settings: remote.oauth.clone(),
-            transport: Arc::new(ThroughEgress { egress: remote.egress.clone(), policy: remote.policy.clone() }),
-            vault: Vault::new(remote),
-            token,
-            challenge,
-            turn,
-            attempts,
-        }))
+    /// `policy` needs the write effect, since a request for a token is a POST.
+    pub fn new(url: Url, settings: OAuthSettings, store: Arc<dyn CredentialStore>, egress: Egress, policy: Policy) -> Self {
+        let (token, challenge, turn) = Default::default();
+        let vault = Vault::new(store, &url, settings.client_id.clone());
+        let transport = Arc::new(ThroughEgress { egress, policy });
+        Self(Arc::new(Client { url, settings, transport, vault, token, challenge, turn }))
     }
 
-    /// The `Authorization` to send, if there is any yet.
-    pub async fn token(&self) -> Result<Option<HeaderValue>, Error> {
+    /// Goes by `stored`, which the store holds now, and says whether it has a token that works or can be renewed.
+    pub fn adopt(&self, stored: &str) -> bool {
+        let record = self.0.vault.parse(Some(stored));
+        self.0.adopt(&record).is_some_and(|token| !token.is_due() || record.refresh_token().is_some())
+    }
+
+    /// The token to send, if there is any yet.
+    pub(crate) async fn token(&self) -> Result<Option<Credential>, Error> {
         let known = self.0.token.lock().clone();
         let token = match known {
             Some(token) => token,
@@ -76,25 +84,26 @@ impl OAuth {
         match token {
             // If it cannot be replaced, the server may yet take it, and says what it wants if not.
             Some(token) if token.is_due() => {
-                Ok(self.replace(Some(token.header.clone())).await.ok().or(Some(token.header)))
+                Ok(self.replace(Some(token.credential.clone())).await.ok().or(Some(token.credential)))
             }
-            token => Ok(token.map(|token| token.header)),
+            None if self.0.settings.required => Err(self.0.sign_in_needed()),
+            token => Ok(token.map(|token| token.credential)),
         }
     }
 
     /// A token in place of the one that `challenge` refused.
-    pub async fn renew(&self, refused: Option<HeaderValue>, challenge: String) -> Result<HeaderValue, Error> {
+    pub(crate) async fn renew(&self, refused: Option<Credential>, challenge: String) -> Result<Credential, Error> {
         self.0.note(challenge);
         self.replace(refused).await
     }
 
-    /// The error for a refusal that only an operator can mend.
-    pub fn give_up(&self, challenge: String) -> Error {
+    /// The error for a refusal that only a new sign-in can mend.
+    pub(crate) fn give_up(&self, challenge: String) -> Error {
         self.0.note(challenge);
         self.0.sign_in_needed()
     }
 
-    async fn replace(&self, old: Option<HeaderValue>) -> Result<HeaderValue, Error> {
+    async fn replace(&self, old: Option<Credential>) -> Result<Credential, Error> {
         // In a task of its own, or a cancelled call could lose the only copy of a rotated refresh token.
         let client = self.0.clone();
         let replacing = tokio::spawn(async move { client.replace(old).await });
@@ -103,61 +112,38 @@ impl OAuth {
 }
 
 impl Client {
-    async fn replace(&self, old: Option<HeaderValue>) -> Result<HeaderValue, Error> {
-        let _turn = self.turn.lock().await;
-        let record = self.vault.read().await?;
-        // Another request, or another replica, may have been here first.
-        if let Some(token) = self.adopt(&record).filter(|token| Some(&token.header) != old.as_ref()) {
-            return Ok(token.header);
-        }
-        if self.settings.client_credentials {
-            self.exchange_client_credentials(&record).await?;
-        } else if record.can_refresh() && !self.demands().is_insufficient_scope() {
-            self.refresh(&record).await?;
-        } else {
-            return Err(self.sign_in_needed());
-        }
-        self.adopt(&self.vault.read().await?).map(|token| token.header).ok_or_else(|| self.sign_in_needed())
-    }
-
-    async fn refresh(&self, record: &Record) -> Result<(), Error> {
-        let (mut manager, server) = self.discover().await?;
-        let known = record.client.as_ref().filter(|client| client.issuer == issuer(&server));
-        let known = known.ok_or_else(|| self.sign_in_needed())?;
-        let mut client = OAuthClientConfig::new(&known.id, &known.redirect_uri);
-        client.client_secret = known.secret.clone().or_else(|| self.settings.client_secret.clone());
-        manager.configure_client(client)?;
-        match manager.refresh_token().await {
-            Err(AuthError::AuthorizationRequired | AuthError::TokenRefreshRejected(_)) => Err(self.sign_in_needed()),
-            refreshed => Ok(refreshed.map(drop)?),
-        }
-    }
-
-    async fn exchange_client_credentials(&self, record: &Record) -> Result<(), Error> {
-        let (Some(client_id), Some(client_secret)) =
-            (self.settings.client_id.clone(), self.settings.client_secret.clone())
-        else {
-            return Err(Error::Unavailable("the client credentials grant needs a client id and a secret".into()));
-        };
-        let (mut manager, _) = self.discover().await?;
-        let mut scopes = self.scopes(&manager, record).await;
-        scopes.retain(|scope| scope != "offline_access");
-        let resource = Some(self.url.to_string());
-        let grant = ClientCredentialsConfig::ClientSecret { client_id, client_secret, scopes, resource };
-        manager.validate_client_credentials_metadata(&grant)?;
-        manager.configure_client_credentials(&grant)?;
-        Ok(manager.exchange_client_credentials(&grant).await.map(drop)?)
-    }
-
-    /// Asks anew each time, since a server can move to another authorization server.
-    async fn discover(&self) -> Result<(AuthorizationManager, AuthorizationMetadata), Error> {
+    /// Asks anew each time, since a server can move to another authorization server. The store gets what the manager
+    /// is granted.
+    async fn discover(
+        &self,
+        challenge: Option<&str>,
+    ) -> Result<(AuthorizationManager, AuthorizationMetadata, InMemoryCredentialStore), Error> {
         let mut manager =
             AuthorizationManager::new_with_oauth_http_client(self.url.clone(), self.transport.clone()).await?;
-        manager.set_credential_store(self.vault.clone());
-        let challenge = self.challenge.lock().clone();
-        let server = manager.resolve_metadata_from_challenge(challenge.as_deref()).await?.metadata;
+        let yielded = InMemoryCredentialStore::new();
+        manager.set_credential_store(yielded.clone());
+        let server = match &self.settings.endpoints {
+            None => manager.resolve_metadata_from_challenge(challenge).await?.metadata,
+            Some((page, tokens)) => {
+                manager.set_allow_missing_response_issuer(true);
+                let method = if self.settings.secret_in_body { "client_secret_post" } else { "client_secret_basic" };
+                let declared = json!({
+                    "authorization_endpoint": page,
+                    "token_endpoint": tokens,
+                    "code_challenge_methods_supported": ["S256"],
+                    "token_endpoint_auth_methods_supported": [method],
+                });
+                serde_json::from_value(declared).expect("it has all that metadata needs")
+            }
+        };
         manager.set_metadata(server.clone());
-        Ok((manager, server))
+        Ok((manager, server, yielded))
+    }
+
+    fn configuration(&self, client: &Registration) -> OAuthClientConfig {
+        let mut configuration = OAuthClientConfig::new(&client.id, &client.redirect_uri);
+        configuration.client_secret = client.secret.clone().or_else(|| self.settings.client_secret.clone());
+        configuration
     }
 
     /// The scopes to ask for. A step up keeps those already granted.
@@ -177,7 +163,7 @@ impl Client {
     }
 
     fn adopt(&self, record: &Record) -> Option<Token> {
-        self.token.lock().insert(record.token()).clone()
+        self.token.lock().insert(record.token(&self.url)).clone()
     }
 
     fn note(&self, challenge: String) {

@@ -1,35 +1,30 @@
-//! The authorization code flow, in the two halves either side of the operator's browser.
+//! The authorization code flow, in the two halves either side of a browser. Different replicas may run them.
 
-use std::time::Duration;
-
-use rmcp::transport::auth::{AuthorizationManager, AuthorizationMetadata, OAuthClientConfig};
-use tokio::time::Instant;
+use rmcp::transport::auth::{
+    AuthorizationManager, AuthorizationMetadata, InMemoryStateStore, OAuthClientConfig, StateStore,
+    StoredAuthorizationState,
+};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
 use url::Url;
 
-use super::{Client, OAuth, issuer, vault::Registration};
+use super::{Client, OAuth, issuer, renewal::taken, vault::Registration};
 use crate::Error;
 
-const MAX_ATTEMPTS: usize = 8;
-const ATTEMPT_LIFE: Duration = Duration::from_secs(600);
-
-/// A sign-in whose browser has not come back.
-pub(super) struct Attempt {
-    state: String,
-    manager: AuthorizationManager,
+/// A sign-in whose browser has not come back. It holds secrets.
+#[derive(Serialize, Deserialize)]
+pub struct Attempt {
+    request: StoredAuthorizationState,
     client: Registration,
-    started: Instant,
-}
-
-impl Attempt {
-    fn is(&self, state: &str) -> bool {
-        self.state == state && self.started.elapsed() < ATTEMPT_LIFE
-    }
+    challenge: Option<String>,
 }
 
 impl OAuth {
-    pub async fn begin(&self, redirect_uri: &str) -> Result<String, Error> {
+    /// Returns the address for the browser, which comes back to `redirect_uri` with `state`.
+    pub async fn begin(&self, redirect_uri: &str, state: &str) -> Result<(String, Attempt), Error> {
         let refuse = |reason: &str| Err(Error::Unavailable(reason.into()));
-        let (mut manager, server) = self.0.discover().await?;
+        let challenge = self.0.challenge.lock().clone();
+        let (mut manager, server, _) = self.0.discover(challenge.as_deref()).await?;
         // With no issuer there was no metadata at all, as 2025-03-26 allowed.
         if server.issuer.is_some() && server.code_challenge_methods_supported.is_none() {
             return refuse("the authorization server does not say that it supports PKCE");
@@ -40,32 +35,40 @@ impl OAuth {
         let scopes = self.0.scopes(&manager, &self.0.vault.read().await?).await;
         let scopes: Vec<&str> = scopes.iter().map(String::as_str).collect();
         let client = self.0.identify(&mut manager, &server, redirect_uri, &scopes).await?;
-        let address = manager.get_authorization_url(&scopes).await?;
-        let parsed = Url::parse(&address).ok();
-        let Some((_, state)) = parsed.iter().flat_map(Url::query_pairs).filter(|(key, _)| key == "state").last() else {
+        let requests = InMemoryStateStore::new();
+        manager.set_state_store(requests.clone());
+        let Ok(mut address) = Url::parse(&manager.get_authorization_url(&scopes).await?) else {
+            return refuse("the sign-in address is not a URL");
+        };
+        // rmcp files the request under a state of its own, which tells another replica nothing.
+        let (own, others): (Vec<_>, Vec<_>) = address.query_pairs().into_owned().partition(|(key, _)| key == "state");
+        let Some(request) = requests.load(own.last().map_or("", |(_, own)| own)).await? else {
             return refuse("the sign-in address has no state");
         };
-        let mut attempts = self.0.attempts.lock();
-        if attempts.len() == MAX_ATTEMPTS {
-            attempts.remove(0);
+        address.query_pairs_mut().clear().extend_pairs(others).append_pair("state", state);
+        Ok((address.into(), Attempt { request, client, challenge }))
+    }
+
+    /// Trades the code that the browser came back with, and returns the text to put in the store.
+    pub async fn finish(&self, attempt: Attempt, code: &str, mut issuer: Option<&str>) -> Result<String, Error> {
+        let Attempt { request, client, challenge } = attempt;
+        // Declared endpoints come with no issuer to compare, but a code from another server must not be passed on.
+        if let Some((page, _)) = &self.0.settings.endpoints
+            && let Some(issuer) = issuer.take()
+            && Url::parse(issuer).map(|url| url.origin()) != Url::parse(page).map(|url| url.origin())
+        {
+            return Err(Error::Unavailable("the code comes from another authorization server".into()));
         }
-        attempts.push(Attempt { state: state.into(), manager, client, started: Instant::now() });
-        Ok(address)
-    }
-
-    pub fn awaits(&self, state: &str) -> bool {
-        self.0.attempts.lock().iter().any(|attempt| attempt.is(state))
-    }
-
-    pub async fn finish(&self, state: &str, code: &str, issuer: Option<&str>) -> Result<(), Error> {
-        let attempt = self.0.attempts.lock().extract_if(.., |attempt| attempt.is(state)).next();
-        let attempt =
-            attempt.ok_or_else(|| Error::Unavailable("this sign-in has expired or is already done".into()))?;
-        let _turn = self.0.turn.lock().await;
-        attempt.manager.exchange_code_for_token_with_issuer(code, state, issuer).await?;
-        let record = self.0.vault.update(|record| record.client = Some(attempt.client)).await?;
-        self.0.adopt(&record);
-        Ok(())
+        let (mut manager, _, yielded) = self.0.discover(challenge.as_deref()).await?;
+        manager.configure_client(self.0.configuration(&client))?;
+        let (requests, key) = (InMemoryStateStore::new(), request.csrf_token.clone());
+        requests.save(&key, request).await?;
+        manager.set_state_store(requests);
+        let exchanged = manager.exchange_code_for_token_with_issuer(code, &key, issuer).await;
+        exchanged.map_err(|error| self.0.masked(error, client.secret.as_deref()))?;
+        let mut record = self.0.vault.parse(None);
+        (record.client, record.tokens) = (Some(client), taken(&yielded).await);
+        Ok(json!(record).to_string())
     }
 }
 
@@ -83,9 +86,6 @@ impl Client {
         let document = self.settings.client_metadata_url.as_ref().filter(|_| takes_documents);
         let (id, secret) = match self.settings.client_id.as_ref().or(document) {
             Some(id) => {
-                let mut client = OAuthClientConfig::new(id, redirect_uri);
-                client.client_secret.clone_from(&self.settings.client_secret);
-                manager.configure_client(client)?;
                 (id.clone(), None)
             }
             None if server.registration_endpoint.is_none() => {
@@ -100,6 +100,8 @@ impl Client {
                 (client.client_id, client.client_secret)
             }
         };
-        Ok(Registration { issuer: issuer(server).into(), id, secret, redirect_uri: redirect_uri.into() })
+        let client = Registration { issuer: issuer(server).into(), id, secret, redirect_uri: redirect_uri.into() };
+        manager.configure_client(self.configuration(&client))?;
+        Ok(client)
     }
 }

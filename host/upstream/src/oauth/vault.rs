@@ -6,29 +6,36 @@ use std::{
 };
 
 use async_trait::async_trait;
-use http::HeaderValue;
-use rmcp::transport::auth::{self, AuthError, StoredCredentials};
+use mortise_egress::Credential;
+use mortise_model::Origin;
+use rmcp::transport::auth::StoredCredentials;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use url::Url;
 
-use crate::Remote;
+use crate::Error;
 
 /// A token is replaced this long before it expires, or halfway if it is short-lived.
 const MARGIN_SECONDS: u64 = 30;
 
-/// Keeps one secret text for one server, across restarts. An error is its own description.
+/// Keeps one secret text, for every replica and across restarts. An error is its own description.
 #[async_trait]
 pub trait CredentialStore: Send + Sync {
     async fn load(&self) -> Result<Option<String>, String>;
-    async fn save(&self, credentials: String) -> Result<(), String>;
+    /// Writes only if the text is still `old`, and says whether it was.
+    async fn swap(&self, old: Option<&str>, new: String) -> Result<bool, String>;
 }
+
+/// The service and the configured client id that a record is for.
+type Purpose = (String, Option<String>);
 
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Record {
-    /// The server and the configured client id that the rest is for.
-    purpose: (String, Option<String>),
+    purpose: Purpose,
     pub client: Option<Registration>,
     pub tokens: Option<StoredCredentials>,
+    /// While this is in the future, some replica is spending the refresh token, and no other may.
+    pub claimed_until: Option<SystemTime>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -42,7 +49,7 @@ pub(super) struct Registration {
 
 #[derive(Clone)]
 pub(super) struct Token {
-    pub header: HeaderValue,
+    pub credential: Credential,
     due: Option<SystemTime>,
 }
 
@@ -58,67 +65,62 @@ impl Record {
         json!(self.tokens.as_ref().map(|tokens| &tokens.token_response))
     }
 
-    pub fn token(&self) -> Option<Token> {
+    pub fn token(&self, service: &Url) -> Option<Token> {
         let grant = self.grant();
-        let mut header = HeaderValue::try_from(format!("Bearer {}", grant["access_token"].as_str()?)).ok()?;
-        header.set_sensitive(true);
+        let credential = Credential::bearer(Origin::of(service)?, grant["access_token"].as_str()?)?;
         let due =
             self.tokens.as_ref()?.token_received_at.zip(grant["expires_in"].as_u64()).and_then(|(start, life)| {
                 let seconds = start.checked_add(life - MARGIN_SECONDS.min(life / 2))?;
                 SystemTime::UNIX_EPOCH.checked_add(Duration::from_secs(seconds))
             });
-        Some(Token { header, due })
+        Some(Token { credential, due })
     }
 
-    pub fn can_refresh(&self) -> bool {
-        self.grant()["refresh_token"].is_string()
+    pub fn refresh_token(&self) -> Option<String> {
+        self.grant()["refresh_token"].as_str().map(Into::into)
+    }
+
+    pub fn has_tokens_of(&self, other: &Self) -> bool {
+        self.grant() == other.grant()
+    }
+
+    pub fn is_claimed(&self) -> bool {
+        self.claimed_until.is_some_and(|until| SystemTime::now() < until)
     }
 }
 
-#[derive(Clone)]
 pub(super) struct Vault {
     store: Arc<dyn CredentialStore>,
-    purpose: (String, Option<String>),
+    purpose: Purpose,
 }
 
 impl Vault {
-    pub fn new(remote: &Remote) -> Self {
-        Self { store: remote.credentials.clone(), purpose: (remote.url.to_string(), remote.oauth.client_id.clone()) }
+    pub fn new(store: Arc<dyn CredentialStore>, service: &Url, client_id: Option<String>) -> Self {
+        Self { store, purpose: (service.to_string(), client_id) }
     }
 
     /// A record made for another address counts as none, so that editing the address cannot send a token elsewhere.
-    pub async fn read(&self) -> Result<Record, AuthError> {
-        let stored = self.store.load().await.map_err(AuthError::CredentialStoreError)?;
-        let record = stored.and_then(|text| serde_json::from_str::<Record>(&text).ok());
+    pub fn parse(&self, text: Option<&str>) -> Record {
+        let record = text.and_then(|text| serde_json::from_str::<Record>(text).ok());
         let empty = || Record { purpose: self.purpose.clone(), ..Record::default() };
-        Ok(record.filter(|record| record.purpose == self.purpose).unwrap_or_else(empty))
+        record.filter(|record| record.purpose == self.purpose).unwrap_or_else(empty)
     }
 
-    pub async fn update(&self, change: impl FnOnce(&mut Record)) -> Result<Record, AuthError> {
-        let mut record = self.read().await?;
-        change(&mut record);
-        self.store.save(json!(record).to_string()).await.map_err(AuthError::CredentialStoreError)?;
-        Ok(record)
-    }
-}
-
-#[async_trait]
-impl auth::CredentialStore for Vault {
-    async fn load(&self) -> Result<Option<StoredCredentials>, AuthError> {
-        Ok(self.read().await?.tokens)
+    pub async fn read(&self) -> Result<Record, Error> {
+        Ok(self.parse(self.store.load().await.map_err(Error::Unavailable)?.as_deref()))
     }
 
-    async fn save(&self, tokens: StoredCredentials) -> Result<(), AuthError> {
-        self.update(|record| record.tokens = Some(tokens)).await.map(drop)
-    }
-
-    async fn clear(&self) -> Result<(), AuthError> {
-        self.update(|record| record.tokens = None).await.map(drop)
-    }
-
-    async fn on_refresh_token_rejected(&self, rejected: &StoredCredentials) -> Result<(), AuthError> {
-        // Another replica may have used it first, and stored its successor.
-        let forget = |record: &mut Record| drop(record.tokens.take_if(|tokens| json!(tokens) == json!(rejected)));
-        self.update(forget).await.map(drop)
+    /// Applies `change` to the latest record, and stores the result unless it returns false.
+    pub async fn update(&self, change: impl Fn(&mut Record) -> bool) -> Result<bool, Error> {
+        loop {
+            let old = self.store.load().await.map_err(Error::Unavailable)?;
+            let mut record = self.parse(old.as_deref());
+            if !change(&mut record) {
+                return Ok(false);
+            }
+            if self.store.swap(old.as_deref(), json!(record).to_string()).await.map_err(Error::Unavailable)? {
+                return Ok(true);
+            }
+        }
     }
 }

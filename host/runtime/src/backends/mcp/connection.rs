@@ -7,14 +7,14 @@ use std::{
 };
 
 use mortise_egress::Scrubber;
-use mortise_model::{Discovery, Offer, Plugin, PluginId, Right, Secret, manifest::McpServer};
+use mortise_model::{Discovery, Offer, Plugin, PluginId, Secret, manifest::McpServer};
 use mortise_sandbox::Level;
-use mortise_upstream::{Listing, Observer, Status, Upstream};
+use mortise_upstream::{Endpoint, Listing, Observer, Remote, Status, Upstream};
 use serde::Serialize;
 use serde_json::Value;
 use tokio::{sync::watch, time::Instant};
 
-use super::{Upstreams, endpoint::endpoint};
+use super::{Upstreams, endpoint::endpoint, personal::Sessions};
 use crate::{Snapshot, loading::Reconciler, snapshot::Activity};
 
 // How long after it is started a server is worth holding up a list for.
@@ -36,6 +36,10 @@ pub(super) struct Connection {
     pub plugin: Arc<Plugin>,
     /// The error says why no attempt is being made.
     pub upstream: Result<Upstream, String>,
+    /// `None` for a program.
+    pub remote: Option<Remote>,
+    /// If the plugin wants personal credentials, these take its requests, and `upstream` only lists.
+    pub sessions: Sessions,
     pub expected_by: Instant,
     pub log: Arc<ServerLog>,
     /// It follows the registry, so that `Ready` means that the tools can be called.
@@ -51,20 +55,13 @@ impl Connection {
             activity: snapshot.activity[plugin.id()].clone(),
             scrubber: Scrubber::new(server.env.0.values().chain(client_secret).flat_map(|value| Secret::parts(value))),
         });
-        let upstream = endpoint(upstreams, plugin, server)
-            .map(|endpoint| Upstream::start(endpoint, log.clone(), &upstreams.tasks));
+        let endpoint = endpoint(upstreams, plugin, server);
+        let remote = if let Ok(Endpoint::Http(remote)) = &endpoint { Some(Remote::clone(remote)) } else { None };
+        let upstream = endpoint.map(|endpoint| Upstream::start(endpoint, log.clone(), &upstreams.tasks));
         let health = upstream.as_ref().map_or_else(|reason| Health::Failing(reason.clone()), |_| Health::Connecting);
         let expected_by = Instant::now() + if server.url.is_some() { ADDRESS_GRACE } else { PROGRAM_GRACE };
-        Self { plugin: plugin.clone(), upstream, expected_by, log, health: watch::Sender::new(health) }
-    }
-
-    /// Whether it can go on serving this later version of its plugin.
-    pub fn suits(&self, plugin: &Plugin) -> bool {
-        let (old, matters) = (&self.plugin, |right: &&Right| !matches!(right, Right::ReadOnlyHint(_)));
-        old.package.location == plugin.package.location
-            && old.package.manifest.runtime == plugin.package.manifest.runtime
-            && old.settings == plugin.settings
-            && old.granted.iter().filter(matters).eq(plugin.granted.iter().filter(matters))
+        let (sessions, health) = (Sessions::default(), watch::Sender::new(health));
+        Self { plugin: plugin.clone(), upstream, remote, sessions, expected_by, log, health }
     }
 
     /// Whether `tool` has the form of this plugin's names. Only waiting and explaining go by this, never routing.
@@ -86,13 +83,22 @@ impl Connection {
     }
 
     pub fn watch_resources(&self, uris: BTreeSet<String>) {
-        if let Ok(upstream) = &self.upstream {
+        // With personal credentials, when a resource changes is not everyone's to know.
+        if let (Ok(upstream), None) = (&self.upstream, &self.plugin.package.manifest.credential) {
             upstream.watch_resources(uris);
         }
     }
 
+    /// The work in the background, for as long as this is the plugin's connection.
+    pub async fn tend(self: Arc<Self>, reconciler: Weak<Reconciler>) {
+        tokio::select! {
+            () = self.report(reconciler) => {}
+            _ = self.sessions.end_when_idle(), if self.plugin.package.manifest.credential.is_some() => {}
+        }
+    }
+
     /// Carries each change of the server's listing and status to the host.
-    pub async fn report(self: Arc<Self>, reconciler: Weak<Reconciler>) {
+    async fn report(&self, reconciler: Weak<Reconciler>) {
         let Ok(upstream) = &self.upstream else { return };
         let mut states = upstream.state();
         let mut applied: Option<Arc<Listing>> = None;

@@ -2,13 +2,14 @@
 
 use std::{collections::BTreeMap, fs, path::Path, sync::Arc};
 
-use http::{HeaderMap, HeaderName, HeaderValue};
+use http::{HeaderMap, HeaderName, HeaderValue, header::AUTHORIZATION};
 use mortise_egress::{EgressError, Policy};
 use mortise_model::{Effect, Plugin, Rights, manifest::McpServer};
-use mortise_upstream::{Command, Endpoint, OAuthSettings, Remote};
+use mortise_upstream::{Authentication, Command, Endpoint, Remote};
 use tokio::time::Instant;
 
-use super::{Upstreams, credentials::SealedCredentials};
+use super::Upstreams;
+use crate::credentials::shared_client;
 
 /// Fails, with the reason, if the server may not or cannot be reached.
 pub(super) fn endpoint(upstreams: &Upstreams, plugin: &Arc<Plugin>, server: &McpServer) -> Result<Endpoint, String> {
@@ -20,14 +21,11 @@ pub(super) fn endpoint(upstreams: &Upstreams, plugin: &Arc<Plugin>, server: &Mcp
     let Some(url) = &server.url else {
         return command(plugin, server, &upstreams.data, reconciler.limits.output_bytes).map(Endpoint::Stdio);
     };
+    let (headers, oauth) = (headers(&server.headers.0)?, shared_client(&reconciler, plugin)?);
     Ok(Endpoint::Http(Box::new(Remote {
         url: url.parse().map_err(|_| EgressError::InvalidUrl.to_string())?,
-        headers: headers(&server.headers.0)?,
-        oauth: oauth(&server.oauth.0),
-        credentials: Arc::new(SealedCredentials {
-            reconciler: upstreams.reconciler.clone(),
-            plugin: plugin.id().clone(),
-        }),
+        authentication: if headers.contains_key(AUTHORIZATION) { Authentication::None } else { Authentication::OAuth(oauth) },
+        headers,
         egress: reconciler.sandbox.egress().clone(),
         policy: Policy { rights, deadline: Instant::now(), max_body_bytes: reconciler.limits.http_bytes },
     })))
@@ -40,18 +38,6 @@ fn headers(declared: &BTreeMap<String, String>) -> Result<HeaderMap, String> {
         Some((HeaderName::try_from(name).ok()?, value))
     };
     declared.iter().map(|pair| parse(pair).ok_or_else(|| format!("its header {:?} is not valid", pair.0))).collect()
-}
-
-/// The loader has checked the keys.
-fn oauth(declared: &BTreeMap<String, String>) -> OAuthSettings {
-    let get = |key: &str| declared.get(key).cloned();
-    OAuthSettings {
-        client_id: get("clientId"),
-        client_secret: get("clientSecret"),
-        client_metadata_url: get("clientMetadataUrl"),
-        scopes: get("scope").unwrap_or_default().split_whitespace().map(Into::into).collect(),
-        client_credentials: get("grant").is_some_and(|grant| grant == "client_credentials"),
-    }
 }
 
 fn command(plugin: &Plugin, server: &McpServer, data: &Path, max_message_bytes: usize) -> Result<Command, String> {

@@ -1,8 +1,8 @@
 //! MCP plugins: each active one has a connection, whose listing flows into the registry and which takes its calls.
 
 mod connection;
-mod credentials;
 mod endpoint;
+mod personal;
 mod relay;
 mod sign_in;
 mod subscriptions;

@@ -29,6 +29,16 @@ pub(in crate::backends) async fn request(
     let unavailable = |cause: &str| Failure::new(format!("the server of {id} is not available: {cause}"));
     let connection = launch.runtime.upstreams().of(id).ok_or_else(|| unavailable("the plugin has stopped"))?;
     let upstream = connection.upstream.as_ref().map_err(|reason| unavailable(reason))?;
+    let person = launch.personal();
+    // A credential is checked against the call's version of the plugin, so it must go to that version's server.
+    let is_personal = person.is_some() || connection.plugin.package.manifest.credential.is_some();
+    if is_personal && !connection.plugin.connects_like(&launch.rights.plugin) {
+        return Err(unavailable("the plugin has just changed; try again"));
+    }
+    let (tasks, own) = (&launch.runtime.upstreams().tasks, person.as_ref().zip(connection.remote.as_ref()));
+    let session = own.map(|(person, shared)| connection.sessions.of(person, shared, tasks));
+    let session = session.transpose().map_err(Failure::new)?;
+    let upstream = session.as_deref().unwrap_or(upstream);
     let (_slot, deadline) = launch.admit(limits.time_ms).await?;
 
     let Exchange { capabilities, mut meta, input_responses, request_state, notices } = exchange;
@@ -61,6 +71,7 @@ pub(in crate::backends) async fn request(
                 let error = ProtocolError::internal(message);
                 Failure::Protocol(ProtocolError { code: code.try_into().unwrap_or(error.code), data, ..error })
             }
+            Error::Unauthorized(_) if let Some(person) = &person => Failure::new(person.refusal(&cause)),
             Error::Unauthorized(_) => {
                 unavailable(&format!("{cause}; an administrator signs in with POST /api/v1/plugins/{id}/authorize"))
             }

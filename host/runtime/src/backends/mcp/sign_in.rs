@@ -1,40 +1,34 @@
-//! An operator's OAuth sign-in to a plugin's server.
+//! A connection's part in the sign-in that its callers share.
 
 use std::time::Duration;
 
-use mortise_model::{Plugin, PluginId};
+use mortise_model::PluginId;
+use mortise_upstream::{Authentication, OAuth};
 
-use super::{Health, connection::Connection};
-use crate::{Error, Runtime};
+use super::{Health, Upstreams};
 
 /// How long the end of a sign-in waits for the server's tools to reach the registry.
 const LISTING_WAIT: Duration = Duration::from_secs(10);
 
-impl Runtime {
-    /// Returns the address to open in a browser, which the authorization server then sends to `redirect_uri`.
-    pub async fn begin_sign_in(&self, plugin: &Plugin, redirect_uri: &str) -> Result<String, Error> {
-        let id = plugin.id();
-        let refused = |cause: String| Error::Refused(format!("cannot sign in to {id}: {cause}"));
-        let connection = self.upstreams().of(id).ok_or_else(|| refused("it is not an active MCP plugin".into()))?;
-        let upstream = connection.upstream.as_ref().map_err(|reason| refused(reason.clone()))?;
+impl Upstreams {
+    pub async fn oauth_client(&self, plugin: &PluginId) -> Result<OAuth, String> {
+        let connection = self.of(plugin).ok_or("it is not an active MCP plugin")?;
+        connection.upstream.as_ref().map_err(String::clone)?;
         // The server's first refusal says where to sign in, and with which scopes.
         connection.settled().await;
-        upstream.begin_authorization(redirect_uri).await.map_err(|error| refused(error.to_string()))
+        match connection.remote.as_ref().map(|remote| &remote.authentication) {
+            Some(Authentication::OAuth(client)) => Ok(client.clone()),
+            Some(_) => Err("OAuth is not used with a server that has an Authorization header".into()),
+            None => Err("OAuth is not used with a server that is started by a command".into()),
+        }
     }
 
-    /// Takes the parameters that the browser came back with, and returns the plugin that is now signed in.
-    pub async fn finish_sign_in(&self, state: &str, code: &str, issuer: Option<&str>) -> Result<PluginId, Error> {
-        let awaits =
-            |connection: &Connection| connection.upstream.as_ref().is_ok_and(|u| u.awaits_authorization(state));
-        let found = self.upstreams().matching(awaits).pop();
-        let Some(connection @ Connection { upstream: Ok(upstream), .. }) = found.as_deref() else {
-            return Err(Error::Refused("this sign-in is unknown, has expired or is already done; start again".into()));
-        };
-        let id = connection.plugin.id();
-        let failed = |error| Error::Refused(format!("the sign-in to {id} failed: {}", connection.log.scrub(error)));
-        if upstream.finish_authorization(state, code, issuer).await.map_err(|error| failed(error.to_string()))? {
+    pub async fn reconnect(&self, plugin: &PluginId) {
+        if let Some(connection) = self.of(plugin)
+            && let Ok(upstream) = &connection.upstream
+            && upstream.connects().await
+        {
             let _ = tokio::time::timeout(LISTING_WAIT, connection.reaches(|health| *health == Health::Ready)).await;
         }
-        Ok(id.clone())
     }
 }

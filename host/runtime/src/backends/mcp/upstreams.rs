@@ -24,7 +24,7 @@ type Reporting = (Arc<Connection>, AbortOnDropHandle<()>);
 
 /// The connections of the active MCP plugins.
 pub(crate) struct Upstreams {
-    pub(super) reconciler: Weak<Reconciler>,
+    pub reconciler: Weak<Reconciler>,
     pub(super) data: PathBuf,
     pub(super) tasks: TaskTracker,
     pub(super) subscriptions: Mutex<Subscriptions>,
@@ -46,11 +46,11 @@ impl Upstreams {
         let mut before = std::mem::take(&mut *connections);
         for plugin in snapshot.registry.plugins.iter().filter(|plugin| plugin.is_active() && !self.tasks.is_closed()) {
             let Some(manifest::Runtime::Mcp(server)) = &plugin.package.manifest.runtime else { continue };
-            let suits = before.get(plugin.id()).is_some_and(|(connection, _)| connection.suits(plugin));
+            let suits = before.get(plugin.id()).is_some_and(|(connection, _)| connection.plugin.connects_like(plugin));
             let entry = suits.then(|| before.remove(plugin.id())).flatten().unwrap_or_else(|| {
                 let connection = Arc::new(Connection::open(self, snapshot, plugin, server));
                 connection.watch_resources(subscriptions.of(plugin.id()));
-                let reporting = tokio::spawn(connection.clone().report(self.reconciler.clone()));
+                let reporting = tokio::spawn(connection.clone().tend(self.reconciler.clone()));
                 (connection, AbortOnDropHandle::new(reporting))
             });
             connections.insert(plugin.id().clone(), entry);
