@@ -99,6 +99,8 @@ pub struct ServeOptions {
     pub allow_origin: Vec<Origin>,
     #[command(flatten)]
     pub apps: Box<crate::apps::AppOptions>,
+    #[command(flatten)]
+    pub oidc: Box<crate::oidc::OidcOptions>,
 }
 
 #[derive(Args)]

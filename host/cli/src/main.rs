@@ -14,6 +14,7 @@ mod help;
 mod import;
 mod key;
 mod new;
+mod oidc;
 mod output;
 mod packages;
 mod serve;

@@ -59,7 +59,8 @@ impl OidcOptions {
             "--oidc-issuer needs --public-url, the address that tokens are issued for"
         );
         let mapping = |text: &String| {
-            let (value, name) = text.rsplit_once('=').with_context(|| format!("--oidc-role takes VALUE=ROLE, not {text:?}"))?;
+            let (value, name) =
+                text.rsplit_once('=').with_context(|| format!("--oidc-role takes VALUE=ROLE, not {text:?}"))?;
             Ok((value.into(), role(name)?))
         };
         let claims = ClaimRules {

@@ -20,7 +20,7 @@ pub fn administrator_token(config: &Config) -> Result<String> {
 }
 
 pub async fn run(config: Config, options: ServeOptions) -> Result<()> {
-    let ServeOptions { listen, no_auth, allow_host, allow_origin, apps } = options;
+    let ServeOptions { listen, no_auth, allow_host, allow_origin, apps, oidc } = options;
     let addresses = tokio::net::lookup_host(&listen).await;
     let addresses: Vec<_> = addresses.with_context(|| format!("--listen takes HOST:PORT, not {listen:?}"))?.collect();
     let loopback = addresses.iter().all(|address| address.ip().is_loopback());
@@ -34,6 +34,7 @@ pub async fn run(config: Config, options: ServeOptions) -> Result<()> {
 
     let interrupted = interruption()?;
     let listener = TcpListener::bind(&addresses[..]).await.with_context(|| format!("cannot listen on {listen}"))?;
+    oidc.start(listener.local_addr()?, &mut access)?;
     apps.start(&config, listener.local_addr()?, &mut access).await?;
     let registry = &runtime.snapshot().registry;
     let (url, plugins) =

@@ -71,8 +71,9 @@ impl Egress {
         let url = Url::parse(&head.uri.to_string()).map_err(|_| EgressError::InvalidUrl)?;
         let mut hop = Hop { method: head.method, url, headers: head.headers, body };
         let plugin = &policy.rights.plugin;
-        let confidential =
-            |in_failure| plugin.confidential(in_failure).chain(credential.into_iter().flat_map(Credential::confidential));
+        let confidential = |in_failure| {
+            plugin.confidential(in_failure).chain(credential.into_iter().flat_map(Credential::confidential))
+        };
         if confidential(true).next().is_some() {
             // A secret could not be found in a compressed reply.
             hop.headers.remove(header::ACCEPT_ENCODING);

@@ -68,7 +68,10 @@ impl File {
 /// Whether text that is valid base64 also reads as a path, such as `/srv/reports`, or as a name, such as `Makefile`.
 fn could_be_path(text: &str) -> bool {
     let is_word = !text.chars().skip(1).any(char::is_uppercase);
-    text.len() <= LONGEST_PATH && !text.contains(['+', '=', '\n']) && !text.contains("//") && (text.contains('/') || is_word)
+    text.len() <= LONGEST_PATH
+        && !text.contains(['+', '=', '\n'])
+        && !text.contains("//")
+        && (text.contains('/') || is_word)
 }
 
 fn decode(data: &str) -> Option<(Vec<u8>, Option<Mime>)> {

@@ -7,7 +7,7 @@ use mortise_runtime::model::{Digest, Origin};
 use subtle::ConstantTimeEq;
 use tokio_util::sync::CancellationToken;
 
-use crate::{Identity, SandboxSite, SharedFolders, problem::Problem, sign_in::SignInCode};
+use crate::{Identity, Oidc, SandboxSite, SharedFolders, problem::Problem, sign_in::SignInCode};
 
 /// Who may use the HTTP routes.
 #[derive(Clone)]
@@ -17,6 +17,10 @@ pub struct Access {
     pub sign_in: SignInCode,
     /// Asked in turn about a request that has none of Mortise's own tokens.
     pub identities: Vec<Arc<dyn Identity>>,
+    /// Asked about a bearer token that none of them knows.
+    pub oidc: Option<Arc<Oidc>>,
+    /// Where browsers reach this host, if a request's own `Host` does not say.
+    pub public_url: Option<Origin>,
     /// Opens the `/mcp` routes, and nothing else, to requests without a token, as an ordinary user.
     pub open_mcp: bool,
     /// The names that `Host` may have besides loopback ones. `None` allows any, and leaves all to the token.
@@ -41,6 +45,8 @@ impl Access {
             token,
             sign_in: SignInCode::default(),
             identities: Vec::new(),
+            oidc: None,
+            public_url: None,
             open_mcp: false,
             hosts: Some(Vec::new()),
             origins: Vec::new(),

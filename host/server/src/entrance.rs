@@ -48,7 +48,7 @@ pub fn router(runtime: Runtime, access: Access, shutdown: CancellationToken) -> 
     compare_tokens(&entrance.default.app);
     let enter = tower::service_fn(move |request| {
         let entrance = entrance.clone();
-        async move { Ok::<_, Infallible>(entrance.enter(request).await.into_response()) }
+        async move { Ok::<_, Infallible>(entrance.answer(request).await) }
     });
     apps::sandbox::divert(Router::new().fallback_service(enter), sandbox)
 }
@@ -74,6 +74,17 @@ impl Site {
 }
 
 impl Entrance {
+    async fn answer(&self, request: Request) -> Response {
+        let oidc = self.default.app.access.oidc.as_ref();
+        let asked =
+            oidc.map(|oidc| (oidc, request.uri().clone(), request.headers().contains_key(header::AUTHORIZATION)));
+        let mut response = self.enter(request).await.into_response();
+        if let Some((oidc, uri, had_token)) = asked {
+            oidc.challenge(&mut response, uri.path(), had_token);
+        }
+        response
+    }
+
     async fn enter(&self, request: Request) -> Result<Response, Problem> {
         let (mut head, body) = request.into_parts();
         let body = Body::new(Drained(body));
@@ -133,6 +144,9 @@ impl Entrance {
                 return answer.map_err(Problem::unauthorized);
             }
         }
+        if let Some((oidc, token)) = self.default.app.access.oidc.as_ref().zip(bearer_token(request)) {
+            return Box::pin(oidc.identify(token, request.uri.path())).await;
+        }
         Err(match bearer_token(request) {
             Some(_) => Problem::invalid_token(),
             None => {
@@ -159,6 +173,11 @@ impl Entrance {
         others.insert(name.into(), site.clone());
         Ok(site)
     }
+}
+
+/// What follows `/orgs/<name>` in a path, or all of one that does not start so.
+pub(crate) fn without_prefix(path: &str) -> &str {
+    path.strip_prefix(PREFIX).map_or(path, |rest| rest.find('/').map_or("", |at| &rest[at..]))
 }
 
 /// Takes `/orgs/<name>` off the path, and returns the name.

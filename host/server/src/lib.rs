@@ -10,6 +10,7 @@ mod cookie;
 mod entrance;
 mod identity;
 mod mcp;
+mod oidc;
 mod pages;
 mod probes;
 mod problem;
@@ -28,6 +29,7 @@ pub use identity::{Identity, Member, bearer_token};
 use include_dir::{Dir, include_dir};
 pub use mcp::serve_stdio;
 use mortise_runtime::Config;
+pub use oidc::{ClaimRules, ConsoleClient, Oidc, OidcSettings};
 pub use sign_in::SignInCode;
 
 static BUNDLED: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/bundled");

@@ -40,6 +40,7 @@ pub(crate) fn routes(app: App) -> Router {
         .merge(probes::routes())
         .merge(api::routes())
         .merge(pages::routes())
+        .merge(crate::oidc::routes())
         // Before the layer, or it would replace the layer's answers to preflight requests.
         .method_not_allowed_fallback(async |method: Method| {
             Problem(StatusCode::METHOD_NOT_ALLOWED, format!("this route does not take {method}"))

@@ -1,4 +1,4 @@
-//! `/auth/session`: trades a one-use code, or a token, for the bearer token that the console keeps.
+//! `/auth/session`: trades a one-use code, a token or a provider's answer for the token that the console keeps.
 
 use std::{
     sync::Arc,
@@ -8,22 +8,24 @@ use std::{
 use axum::{
     Json, Router,
     extract::State,
-    http::header,
+    http::{HeaderMap, header},
     response::{IntoResponse, Response},
     routing::post,
 };
 use mortise_runtime::{
     Peers, Topic,
+    Runtime,
     model::{Caller, Digest, organisation},
     organisation_of_token, random_key,
 };
 use parking_lot::Mutex;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::{
     audit::record_sign_in,
     body::JsonBody,
+    oidc::{self, Person},
     problem::Problem,
     router::{App, Shared},
 };
@@ -69,18 +71,49 @@ impl SignInCode {
 enum Proof {
     Code(String),
     Token(String),
+    /// The query that the identity provider sent the browser back with.
+    Provider(String),
+}
+
+#[derive(Serialize, Deserialize)]
+struct Session {
+    expires_at: u64,
+    /// With the fingerprint of the settings that admitted them. `None` for the administrator.
+    person: Option<(Person, String)>,
+}
+
+impl Session {
+    fn caller(&self) -> Caller {
+        self.person.as_ref().map_or_else(Caller::administrator, |(person, _)| person.member().caller)
+    }
 }
 
 pub(crate) fn routes() -> Router<App> {
     Router::new().route("/auth/session", post(sign_in))
 }
 
-async fn sign_in(State(app): State<App>, JsonBody(proof): JsonBody<Proof>) -> Result<Response, Problem> {
+async fn sign_in(
+    State(app): State<App>,
+    headers: HeaderMap,
+    JsonBody(proof): JsonBody<Proof>,
+) -> Result<Response, Problem> {
     let is_operators = app.runtime.organisation() == organisation::DEFAULT;
-    let (way, mut runtime) = (if matches!(proof, Proof::Code(_)) { "link" } else { "token" }, app.runtime.clone());
+    let way = match proof {
+        Proof::Code(_) => "link",
+        Proof::Token(_) => "token",
+        Proof::Provider(_) => "identity provider",
+    };
+    let (mut runtime, mut spent_cookie) = (app.runtime.clone(), None);
     let (token, caller) = match proof {
         Proof::Code(code) if is_operators && app.access.sign_in.redeem_anywhere(&code, app.runtime.peers()).await? => {
             app.new_session()
+        }
+        Proof::Provider(answer) => {
+            let (oidc, operators) = (oidc::configured(&app)?, app.runtime.sibling(organisation::DEFAULT).await?);
+            let person = oidc.finish(&answer, &headers, operators.vault()).await?;
+            runtime = app.runtime.sibling(&person.organisation).await.map_err(Problem::forbidden)?;
+            spent_cookie = Some(oidc.cookie(""));
+            app.session_in(&runtime, Some((person, oidc.fingerprint())))
         }
         Proof::Code(_) => {
             return Err(Problem::unauthorized("the link has been used or has expired; sign in with a token"));
@@ -98,7 +131,7 @@ async fn sign_in(State(app): State<App>, JsonBody(proof): JsonBody<Proof>) -> Re
     };
     record_sign_in(&runtime, &caller.user, way).await?;
     let session = json!({ "token": token, "user": caller.user.to_string(), "administrator": caller.administrator });
-    Ok(([(header::CACHE_CONTROL, "no-store")], Json(session)).into_response())
+    Ok(([(header::CACHE_CONTROL, "no-store")], spent_cookie, Json(session)).into_response())
 }
 
 fn now() -> u64 {
@@ -112,15 +145,23 @@ impl Shared {
     }
 
     fn new_session(&self) -> (String, Caller) {
-        let sealed = self.runtime.vault().seal(&self.session_purpose(), &(now() + SESSION_LIFETIME.as_secs()));
-        (self.runtime.token_prefix('s') + &sealed, Caller::administrator())
+        self.session_in(&self.runtime, None)
+    }
+
+    fn session_in(&self, organisation: &Runtime, person: Option<(Person, String)>) -> (String, Caller) {
+        let session = Session { expires_at: now() + SESSION_LIFETIME.as_secs(), person };
+        let sealed = organisation.vault().seal(&self.session_purpose(), &session);
+        (organisation.token_prefix('s') + &sealed, session.caller())
     }
 
     /// Who holds `token`, if it is a session that has not expired.
     pub fn session(&self, token: &str) -> Option<Caller> {
         let sealed = token.strip_prefix(&self.runtime.token_prefix('s'))?;
-        let expiry: u64 = self.runtime.vault().open(&self.session_purpose(), sealed)?;
-        (now() < expiry).then(Caller::administrator)
+        let session: Session = self.runtime.vault().open(&self.session_purpose(), sealed)?;
+        let admits =
+            |fingerprint: &str| self.access.oidc.as_ref().is_some_and(|oidc| oidc.fingerprint() == fingerprint);
+        let is_admitted = session.person.as_ref().is_none_or(|(_, fingerprint)| admits(fingerprint));
+        (now() < session.expires_at && is_admitted).then(|| session.caller())
     }
 }
 

@@ -17,7 +17,8 @@ impl Store {
     }
 
     pub async fn sealed_for(&self, kind: &str, plugin: &PluginId) -> Result<Option<Vec<u8>>, StoreError> {
-        let select = sqlx::query_scalar("SELECT content FROM sealed WHERE organisation = $1 AND kind = $2 AND plugin = $3");
+        let select =
+            sqlx::query_scalar("SELECT content FROM sealed WHERE organisation = $1 AND kind = $2 AND plugin = $3");
         Ok(select.bind(self.organisation()).bind(kind).bind(plugin.as_str()).fetch_optional(&self.readers).await?)
     }
 

@@ -50,9 +50,10 @@ impl From<EgressError> for Error {
     fn from(error: EgressError) -> Self {
         match error {
             EgressError::TimedOut(_) => Self::TimedOut,
-            EgressError::Denied(_) | EgressError::InvalidUrl | EgressError::Unreachable(..) | EgressError::TooLarge("request", _) => {
-                Self::Unavailable(error.to_string())
-            }
+            EgressError::Denied(_)
+            | EgressError::InvalidUrl
+            | EgressError::Unreachable(..)
+            | EgressError::TooLarge("request", _) => Self::Unavailable(error.to_string()),
             _ => Self::Interrupted(error.to_string()),
         }
     }

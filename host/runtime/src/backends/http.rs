@@ -28,7 +28,11 @@ pub(super) async fn call_tool(
     let reply = reply.map_err(|error| explain(&error, tool.effect))?;
     let credential = reply.extensions().get::<Credential>().cloned();
     let reply = decompress(reply, limits.http_bytes).map_err(Failure::new)?;
-    let scrubber = Scrubber::new(tool.plugin.confidential(!reply.status().is_success()).chain(credential.iter().flat_map(Credential::confidential)));
+    let scrubber = Scrubber::new(
+        tool.plugin
+            .confidential(!reply.status().is_success())
+            .chain(credential.iter().flat_map(Credential::confidential)),
+    );
     let outcome = outcome(&reply, &declaration.response_schema, |body| scrubber.scrub(body));
     if outcome.size() > limits.output_bytes {
         let (status, limit) = (reply.status().as_u16(), limits.output_bytes);

@@ -72,7 +72,8 @@ impl Runtime {
     pub async fn finish_sign_in(&self, state: &str, code: &str, issuer: Option<&str>) -> Result<(), Error> {
         let (host, SignIn { plugin: id, user }) = (self.reconciler(), self.sign_in(state)?);
         let slot = Slot::credential(&id, user.as_deref());
-        let is_open = |pending: &Pending| pending.state == state && jiff::Timestamp::now().as_second() < pending.expires_at;
+        let is_open =
+            |pending: &Pending| pending.state == state && jiff::Timestamp::now().as_second() < pending.expires_at;
         let pending = slot.pending().read(host).await?.filter(is_open).ok_or_else(unknown)?;
         let is_first = slot.pending().clear(host).await?;
         let plugin = self.plugin(id.as_str())?;

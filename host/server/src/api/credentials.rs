@@ -35,9 +35,14 @@ pub(super) fn routes(api: &mut Routes) {
         .ok::<View>();
     api.add("DELETE /plugins/{id}/credential", "removeCredential", remove, "Remove the caller's credential")
         .no_content();
-    api.add("POST /plugins/{id}/credential/authorize", "connectCredential", connect, "Start the caller's OAuth sign-in")
-        .query::<Return>()
-        .ok::<oauth::SignIn>();
+    api.add(
+        "POST /plugins/{id}/credential/authorize",
+        "connectCredential",
+        connect,
+        "Start the caller's OAuth sign-in",
+    )
+    .query::<Return>()
+    .ok::<oauth::SignIn>();
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -138,9 +143,12 @@ async fn set(
 }
 
 async fn remove(Owner(caller): Owner, State(app): State<App>, Segment(id): Segment) -> Result<StatusCode, Problem> {
-    let plugin = app.runtime.plugin(&id).map(|plugin| plugin.id().clone()).or_else(|unknown| id.parse().or(Err(unknown)))?;
+    let plugin =
+        app.runtime.plugin(&id).map(|plugin| plugin.id().clone()).or_else(|unknown| id.parse().or(Err(unknown)))?;
     let existed = app.runtime.remove_credential(&plugin, &caller.user).await?;
-    existed.then_some(StatusCode::NO_CONTENT).ok_or_else(|| Problem::not_found(format!("you have no credential for {id}")))
+    existed
+        .then_some(StatusCode::NO_CONTENT)
+        .ok_or_else(|| Problem::not_found(format!("you have no credential for {id}")))
 }
 
 async fn connect(

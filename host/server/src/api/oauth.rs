@@ -97,7 +97,8 @@ pub(super) async fn finish(
     headers: HeaderMap,
 ) -> Result<String, Problem> {
     let mortise_runtime::SignIn { plugin, user } = app.runtime.sign_in(&callback.state)?;
-    let began_here = [true, false].iter().any(|&secure| cookie::get(&headers, &cookie_name(&callback.state), secure).is_some());
+    let began_here =
+        [true, false].iter().any(|&secure| cookie::get(&headers, &cookie_name(&callback.state), secure).is_some());
     if user.is_some() && callback.code.is_some() && !began_here {
         return Err(Problem::forbidden(format!(
             "this browser did not start the sign-in. If you started it yourself, send this page's address as \

@@ -8,7 +8,10 @@ use axum::{
 };
 use mortise_runtime::{
     Definition, Error,
-    model::{Caller, HOST_VERSION, Origin, PluginId, manifest::{CredentialDeclaration, Runtime}},
+    model::{
+        Caller, HOST_VERSION, Origin, PluginId,
+        manifest::{CredentialDeclaration, Runtime},
+    },
     random_key, redirected_secrets,
 };
 use schemars::JsonSchema;
@@ -91,7 +94,9 @@ impl PluginFields {
     fn keep_secrets_in_place(&self, before: &Value, after: &Value) -> Result<(), Problem> {
         let is_given = |map: &str, name: &str| {
             let entries = [("headers", &self.headers), ("query", &self.query), ("oauth", &self.oauth)];
-            entries.iter().any(|(key, entries)| *key == map && entries.value().is_some_and(|all| all.contains_key(name)))
+            entries
+                .iter()
+                .any(|(key, entries)| *key == map && entries.value().is_some_and(|all| all.contains_key(name)))
         };
         let moved = redirected_secrets(before, after).into_iter().filter(|(map, name)| !is_given(map, name));
         let moved: Vec<_> = moved.map(|(map, name)| format!("{map}.{name}")).collect();
@@ -99,7 +104,9 @@ impl PluginFields {
             return Ok(());
         }
         let moved = moved.join(", ");
-        Err(Problem::bad_request(format!("secrets do not follow a plugin to another origin; enter these again, or clear them: {moved}")))
+        Err(Problem::bad_request(format!(
+            "secrets do not follow a plugin to another origin; enter these again, or clear them: {moved}"
+        )))
     }
 
     /// Whether it touches more than the switch.

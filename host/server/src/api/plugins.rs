@@ -89,7 +89,9 @@ struct SettingsView<'a> {
 fn connection(runtime: Option<&Runtime>) -> Connection<'_> {
     let mut shown = Connection { url: runtime.and_then(Runtime::address), ..Connection::default() };
     let maps = match runtime {
-        Some(Runtime::Http(service)) => vec![("headers", &service.headers), ("query", &service.query), ("oauth", &service.oauth)],
+        Some(Runtime::Http(service)) => {
+            vec![("headers", &service.headers), ("query", &service.query), ("oauth", &service.oauth)]
+        }
         Some(Runtime::Mcp(server)) => {
             (shown.command, shown.args) = (server.command.as_deref(), &server.args);
             vec![("headers", &server.headers), ("env", &server.env), ("oauth", &server.oauth)]

@@ -72,7 +72,10 @@ async fn start(State(app): State<App>) -> Result<Response, Problem> {
 /// The console posts the answer to `/auth/session`, so that it shows any failure and no session travels in a URL.
 async fn come_back(RawQuery(answer): RawQuery) -> Redirect {
     let pairs = form_urlencoded::parse(answer.as_deref().unwrap_or_default().as_bytes());
-    Redirect::to(&format!("/#provider={}", form_urlencoded::Serializer::new(String::new()).extend_pairs(pairs).finish()))
+    Redirect::to(&format!(
+        "/#provider={}",
+        form_urlencoded::Serializer::new(String::new()).extend_pairs(pairs).finish()
+    ))
 }
 
 impl Oidc {
@@ -97,7 +100,8 @@ impl Oidc {
     /// Who has signed in. `answer` is the query that the provider sent the browser back with.
     pub(crate) async fn finish(&self, answer: &str, headers: &HeaderMap, vault: &Vault) -> Result<Person, Problem> {
         let given = |name: &str| form_urlencoded::parse(answer.as_bytes()).find(|(key, _)| key == name).map(|(_, v)| v);
-        let attempt = cookie::get(headers, COOKIE, self.is_secure()).and_then(|own| vault.open::<Attempt>(PURPOSE, own));
+        let attempt =
+            cookie::get(headers, COOKIE, self.is_secure()).and_then(|own| vault.open::<Attempt>(PURPOSE, own));
         let attempt = attempt
             .filter(|attempt| given("state").is_some_and(|state| state == attempt.state))
             .filter(|attempt| get_current_timestamp() < attempt.expires_at)
@@ -108,7 +112,9 @@ impl Oidc {
             let error = given("error");
             return Err(Problem::unauthorized(format!("the provider refused ({})", error_code(error.as_deref()))));
         };
-        if given("iss").map_or(metadata.authorization_response_iss_parameter_supported, |iss| iss != self.settings.issuer) {
+        if given("iss")
+            .map_or(metadata.authorization_response_iss_parameter_supported, |iss| iss != self.settings.issuer)
+        {
             return Err(Problem::unauthorized("the answer comes from another provider"));
         }
 

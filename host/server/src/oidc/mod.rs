@@ -12,7 +12,10 @@ use std::{net::IpAddr, sync::Arc};
 use axum::Router;
 pub use claims::ClaimRules;
 pub(crate) use claims::Person;
-use mortise_runtime::model::{Digest, InvalidValue, Origin, Role};
+use mortise_runtime::{
+    Error,
+    model::{Digest, Origin, Role},
+};
 use provider::Provider;
 use url::Url;
 
@@ -49,7 +52,7 @@ pub struct Oidc {
 
 impl Oidc {
     /// Fetches the provider's keys in the background, so a provider that is down holds nothing up.
-    pub fn start(settings: OidcSettings) -> Result<Self, InvalidValue> {
+    pub fn start(settings: OidcSettings) -> Result<Self, Error> {
         let OidcSettings { issuer, public_url, audiences, scopes, claims, console } = &settings;
         let is_scope = |scope: &String| scope.bytes().all(|b| b.is_ascii_graphic() && !b"\"\\".contains(&b));
         let fault = if !is_protected(issuer) || issuer.contains(['?', '#']) {
@@ -65,7 +68,7 @@ impl Oidc {
         } else {
             return Ok(Self { provider: Provider::start(issuer.clone()), settings });
         };
-        Err(InvalidValue(fault.into()))
+        Err(Error::Refused(fault.into()))
     }
 
     /// Changes with whatever decides who someone is and what they may do.
@@ -80,7 +83,10 @@ pub(crate) fn routes() -> Router<App> {
 }
 
 pub(crate) fn configured(app: &App) -> Result<&Oidc, Problem> {
-    app.access.oidc.as_deref().ok_or_else(|| Problem::not_found("this host has no identity provider; see --oidc-issuer"))
+    app.access
+        .oidc
+        .as_deref()
+        .ok_or_else(|| Problem::not_found("this host has no identity provider; see --oidc-issuer"))
 }
 
 /// Whether nobody on the network can read or change what is sent to `url`.

@@ -135,7 +135,12 @@ impl Provider {
     /// The JSON of a successful reply. The operator chose the provider, so it may be at any address.
     pub async fn ask(&self, request: impl FnOnce(&Client) -> RequestBuilder) -> Result<Value, String> {
         let client = self.client.get_or_init(|| {
-            Client::builder().redirect(reqwest::redirect::Policy::none()).no_proxy().timeout(TIMEOUT).build().map_err(root_cause)
+            Client::builder()
+                .redirect(reqwest::redirect::Policy::none())
+                .no_proxy()
+                .timeout(TIMEOUT)
+                .build()
+                .map_err(root_cause)
         });
         let request = request(client.as_ref()?).header(reqwest::header::ACCEPT, "application/json");
         let (mut reply, mut body) = (request.send().await.map_err(root_cause)?, Vec::new());

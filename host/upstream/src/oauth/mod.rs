@@ -16,11 +16,11 @@ use rmcp::transport::auth::{
 use serde_json::json;
 use url::Url;
 
+pub use self::{sign_in::Attempt, vault::CredentialStore};
 use self::{
     transport::ThroughEgress,
     vault::{Record, Registration, Token, Vault},
 };
-pub use self::{sign_in::Attempt, vault::CredentialStore};
 use crate::Error;
 
 /// How Mortise is known to the authorization server. With nothing set, it registers itself.
@@ -61,7 +61,13 @@ struct Client {
 
 impl OAuth {
     /// `policy` needs the write effect, since a request for a token is a POST.
-    pub fn new(url: Url, settings: OAuthSettings, store: Arc<dyn CredentialStore>, egress: Egress, policy: Policy) -> Self {
+    pub fn new(
+        url: Url,
+        settings: OAuthSettings,
+        store: Arc<dyn CredentialStore>,
+        egress: Egress,
+        policy: Policy,
+    ) -> Self {
         let (token, challenge, turn) = Default::default();
         let vault = Vault::new(store, &url, settings.client_id.clone());
         let transport = Arc::new(ThroughEgress { egress, policy });

@@ -85,9 +85,7 @@ impl Client {
             server.additional_fields.get("client_id_metadata_document_supported").is_some_and(|flag| flag == true);
         let document = self.settings.client_metadata_url.as_ref().filter(|_| takes_documents);
         let (id, secret) = match self.settings.client_id.as_ref().or(document) {
-            Some(id) => {
-                (id.clone(), None)
-            }
+            Some(id) => (id.clone(), None),
             None if server.registration_endpoint.is_none() => {
                 let reason = "the authorization server does not let clients register; give a client id from its owner";
                 return Err(Error::Unavailable(reason.into()));

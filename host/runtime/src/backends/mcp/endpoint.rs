@@ -24,7 +24,11 @@ pub(super) fn endpoint(upstreams: &Upstreams, plugin: &Arc<Plugin>, server: &Mcp
     let (headers, oauth) = (headers(&server.headers.0)?, shared_client(&reconciler, plugin)?);
     Ok(Endpoint::Http(Box::new(Remote {
         url: url.parse().map_err(|_| EgressError::InvalidUrl.to_string())?,
-        authentication: if headers.contains_key(AUTHORIZATION) { Authentication::None } else { Authentication::OAuth(oauth) },
+        authentication: if headers.contains_key(AUTHORIZATION) {
+            Authentication::None
+        } else {
+            Authentication::OAuth(oauth)
+        },
         headers,
         egress: reconciler.sandbox.egress().clone(),
         policy: Policy { rights, deadline: Instant::now(), max_body_bytes: reconciler.limits.http_bytes },
