@@ -146,15 +146,15 @@ pub fn without_secrets(mut manifest: Value, origin: Option<Origin>) -> Value {
 
 /// The map and the name of each secret that `after` would send to another origin than `before` did.
 pub fn redirected_secrets(before: &Value, after: &Value) -> Vec<(String, String)> {
-    let origin = |manifest: &Value, at: &str| Origin::of(&manifest.pointer(at)?.as_str()?.parse().ok()?);
-    let moves = |at: &&str| origin(before, at) != origin(after, at);
-    let service_moves = ["/runtime/baseUrl", "/runtime/url"].iter().any(moves);
+    let origin = |manifest: &Value, at: &str| Origin::of_anonymous(&manifest.pointer(at)?.as_str()?.parse().ok()?);
+    let moves = |at: &str| origin(before, at) != origin(after, at);
+    let service_moves = ["/runtime/baseUrl", "/runtime/url"].iter().any(|at| origin(after, at).is_some() && moves(at));
     let mut runtime = json!({ "runtime": after["runtime"] });
     let follows = |(map, name, value): &(&str, &String, &mut Value)| match *map {
         // A secret setting has an origin of its own.
         _ if value.as_str().is_none_or(|text| text.is_empty() || text.contains(Secret::PLACEHOLDER_START)) => false,
         "headers" | "query" => service_moves,
-        "oauth" => *name == "clientSecret" && (service_moves || moves(&"/credential/tokenUrl")),
+        "oauth" => *name == "clientSecret" && (service_moves || moves("/credential/tokenUrl")),
         _ => false,
     };
     secrets(&mut runtime).filter(follows).map(|(map, name, _)| (map.into(), name.clone())).collect()
