@@ -6,6 +6,7 @@ from jsonschema import Draft202012Validator
 
 OPEN_TO_USERS = {"listTools", "callTool", "getMe", "issuePageToken", "listApprovals", "getApproval", "answerApproval"}
 OPEN_TO_USERS |= {"listApps", "findAppFiles", "openApp", "launchApp", "relayAppRequest", "getAppFileEtag"}
+OPEN_TO_USERS |= {"listCredentials", "getCredential", "setCredential", "removeCredential", "connectCredential"}
 
 
 def operations(document):

@@ -13,8 +13,7 @@ use axum::{
     routing::post,
 };
 use mortise_runtime::{
-    Peers, Topic,
-    Runtime,
+    Peers, Runtime, Topic,
     model::{Caller, Digest, organisation},
     organisation_of_token, random_key,
 };

@@ -2,7 +2,11 @@
 
 use mortise_model::PluginId;
 
-use crate::{Store, StoreError, choices::decode};
+use crate::{
+    Store, StoreError,
+    choices::{decode, finish},
+    data_keys::require_key,
+};
 
 impl Store {
     /// The kind, plugin and content of each document whose kind starts with `prefix`, which has no `%` or `_`.
@@ -39,9 +43,8 @@ impl Store {
         let statement = statement.bind(self.organisation()).bind(kind).bind(plugin.as_str()).bind(new);
         let statement = old.into_iter().fold(statement, |statement, old| statement.bind(old));
         let mut transaction = self.writer.begin().await?;
-        let done = statement.execute(&mut *transaction).await?;
-        transaction.commit().await?;
-        Ok(done.rows_affected() > 0)
+        require_key(&mut transaction, new).await?;
+        finish(transaction, statement).await
     }
 
     /// Says whether there was such a document.

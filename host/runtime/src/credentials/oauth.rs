@@ -5,6 +5,7 @@ use std::sync::{Arc, Weak};
 use async_trait::async_trait;
 use mortise_egress::{EgressError, Policy};
 use mortise_model::{Effect, Plugin, Rights};
+use mortise_store::StoreError;
 use mortise_upstream::{CredentialStore, OAuth, OAuthSettings};
 use tokio::time::Instant;
 
@@ -85,7 +86,13 @@ impl SealedTokens {
     async fn read(&self) -> Result<(Arc<Reconciler>, Option<Vec<u8>>, Option<Record>), String> {
         let host = self.host.upgrade().ok_or("the host is stopping")?;
         let content = host.store.sealed_for(&self.slot.kind, &self.slot.plugin).await.map_err(|e| e.to_string())?;
-        let record = content.as_ref().and_then(|content| self.slot.open::<Record>(&host, content));
+        let open = || content.as_ref().and_then(|content| self.slot.open::<Record>(&host, content));
+        let mut record = open();
+        if content.is_some() && record.is_none() {
+            // The key may have been rotated a moment ago.
+            host.vault.keyring.reload().await.map_err(|error| error.to_string())?;
+            record = open();
+        }
         Ok((host, content, record.filter(|record| self.id.as_ref().is_none_or(|id| *id == record.id))))
     }
 }
@@ -105,6 +112,9 @@ impl CredentialStore for SealedTokens {
             None => Record::new(None, new),
         };
         let (Slot { kind, plugin }, sealed) = (&self.slot, self.slot.seal(&host, &record));
-        host.store.swap_sealed(kind, plugin, content.as_deref(), sealed.as_bytes()).await.map_err(|e| e.to_string())
+        match host.store.swap_sealed(kind, plugin, content.as_deref(), sealed.as_bytes()).await {
+            Err(StoreError::KeyReplaced) => host.vault.keyring.reload().await.map(|_| false).map_err(|e| e.to_string()),
+            swapped => swapped.map_err(|error| error.to_string()),
+        }
     }
 }
