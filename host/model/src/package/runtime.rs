@@ -10,7 +10,7 @@ use crate::{
     source::child,
 };
 
-const OAUTH_KEYS: [&str; 5] = ["clientId", "clientSecret", "clientMetadataUrl", "scope", "grant"];
+const OAUTH_KEYS: [&str; 6] = ["clientId", "clientSecret", "clientSecretIn", "clientMetadataUrl", "scope", "grant"];
 
 impl Package {
     pub(super) fn check_runtime(&mut self) {
@@ -26,9 +26,7 @@ impl Package {
             let help = r#"write it like "https://api.acme.example/v1", and put credentials in "headers""#;
             self.reject(&child("/runtime", key), format!("{key} is not an http or https URL without a password"), help);
         }
-        if let Runtime::Mcp(server) = &runtime {
-            self.check_oauth(&server.oauth.0);
-        }
+        self.check_oauth(&runtime.oauth().0);
         let mut seen = Vec::new();
         for (name, value) in runtime.headers() {
             let lower = name.to_ascii_lowercase();
@@ -66,6 +64,13 @@ impl Package {
         if oauth.get("grant").is_some_and(|grant| grant != "authorization_code" && grant != "client_credentials") {
             let help = r#"write "authorization_code" or "client_credentials""#;
             self.reject(&at("grant"), r#"oauth has an unknown "grant""#, help);
+        }
+        if oauth.get("clientSecretIn").is_some_and(|place| place != "header" && place != "body") {
+            self.reject(
+                &at("clientSecretIn"),
+                r#"oauth has an unknown "clientSecretIn""#,
+                r#"write "header" or "body""#,
+            );
         }
         if oauth.contains_key("clientSecret") && !oauth.contains_key("clientId") {
             let help = "add the id that the secret was issued with";

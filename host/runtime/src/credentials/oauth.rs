@@ -15,14 +15,14 @@ use crate::loading::Reconciler;
 /// For the sign-in of an MCP plugin itself.
 pub(crate) fn shared_client(host: &Reconciler, plugin: &Arc<Plugin>) -> Result<OAuth, String> {
     let address = plugin.package.manifest.runtime.as_ref().and_then(|runtime| runtime.address());
-    client(host, plugin, address, settings(plugin)?, Slot::credential(plugin.id(), None), None)
+    client(host, plugin, address, settings(plugin), Slot::credential(plugin.id(), None), None)
 }
 
 /// `id` names the one credential of the user's that it may read and refresh.
 pub(super) fn personal_client(host: &Reconciler, plugin: &Arc<Plugin>, user: &str, id: &str) -> Result<OAuth, String> {
     let address = plugin.wanted_credential().and_then(|wanted| wanted.address());
     // The client credentials grant stands for the plugin, and for no person.
-    let settings = OAuthSettings { required: true, client_credentials: false, ..settings(plugin)? };
+    let settings = OAuthSettings { required: true, client_credentials: false, ..settings(plugin) };
     client(host, plugin, address.as_deref(), settings, Slot::credential(plugin.id(), Some(user)), Some(id.into()))
 }
 
@@ -41,38 +41,27 @@ fn client(
     Ok(OAuth::new(url, settings, Arc::new(store), host.sandbox.egress().clone(), policy))
 }
 
-fn settings(plugin: &Plugin) -> Result<OAuthSettings, String> {
+/// The loader has checked the keys.
+fn settings(plugin: &Plugin) -> OAuthSettings {
     let manifest = &plugin.package.manifest;
+    let get = |key: &str| manifest.runtime.as_ref()?.oauth().0.get(key).cloned();
     let credential = manifest.credential.as_ref();
-    let endpoints = credential.and_then(|declared| declared.authorization_url.clone().zip(declared.token_url.clone()));
-    let mut settings = OAuthSettings { endpoints, ..OAuthSettings::default() };
-    for (key, value) in manifest.runtime.iter().flat_map(|runtime| &runtime.oauth().0) {
-        match (key.as_str(), value.as_str()) {
-            ("clientId", _) => settings.client_id = Some(value.clone()),
-            ("clientSecret", _) => {
-                // A published manifest names a secret setting instead.
-                let token_origin = credential.and_then(|declared| declared.token_origin());
-                let mut for_it = plugin.settings.secrets.iter().filter(|s| Some(&s.origin) == token_origin.as_ref());
-                let named = for_it.find(|secret| secret.placeholder() == *value);
-                settings.client_secret = Some(named.map_or(value, |secret| &secret.value).clone());
-            }
-            ("clientSecretIn", "header" | "body") => settings.secret_in_body = value == "body",
-            ("clientSecretIn", _) => return Err(r#"oauth's "clientSecretIn" is "header" or "body""#.into()),
-            ("clientMetadataUrl", _) => settings.client_metadata_url = Some(value.clone()),
-            ("scope", _) => settings.scopes = value.split_whitespace().map(Into::into).collect(),
-            ("grant", "authorization_code") => {}
-            ("grant", "client_credentials") => settings.client_credentials = true,
-            ("grant", _) => return Err(r#"oauth's "grant" is "authorization_code" or "client_credentials""#.into()),
-            _ => {
-                let known = "clientId, clientSecret, clientSecretIn, clientMetadataUrl, scope and grant";
-                return Err(format!("oauth has the unknown key {key:?}; its keys are {known}"));
-            }
-        }
+    // A published manifest names a secret setting in place of the client's secret.
+    let filled = |given: String| {
+        let token_origin = credential.and_then(|declared| declared.token_origin());
+        let mut for_it = plugin.settings.secrets.iter().filter(|secret| Some(&secret.origin) == token_origin.as_ref());
+        for_it.find(|secret| secret.placeholder() == given).map_or(given, |secret| secret.value.clone())
+    };
+    OAuthSettings {
+        client_id: get("clientId"),
+        client_secret: get("clientSecret").map(filled),
+        client_metadata_url: get("clientMetadataUrl"),
+        scopes: get("scope").unwrap_or_default().split_whitespace().map(Into::into).collect(),
+        client_credentials: get("grant").is_some_and(|grant| grant == "client_credentials"),
+        endpoints: credential.and_then(|declared| declared.authorization_url.clone().zip(declared.token_url.clone())),
+        secret_in_body: get("clientSecretIn").is_some_and(|place| place == "body"),
+        required: false,
     }
-    if settings.client_secret.is_some() && settings.client_id.is_none() {
-        return Err(r#"oauth has a "clientSecret" but no "clientId""#.into());
-    }
-    Ok(settings)
 }
 
 struct SealedTokens {
