@@ -5,10 +5,11 @@ import { ApiError } from "../api/client";
 import { Problem } from "../components/Problem";
 import logo from "../shell/logo.svg";
 import { Preferences } from "../shell/Preferences";
-import { signIn } from "./link";
+import { signIn, type FailedLink } from "./link";
 import { useMessages } from "./messages";
+import { ProviderButton } from "./ProviderButton";
 
-export function SignIn({ linkFailed }: { linkFailed: boolean }) {
+export function SignIn({ failed }: { failed?: FailedLink }) {
   const t = useMessages();
   const [token, setToken] = useState("");
   const { mutate, error, isPending } = useMutation({ mutationFn: () => signIn({ token: token.trim() }) });
@@ -33,7 +34,10 @@ export function SignIn({ linkFailed }: { linkFailed: boolean }) {
                 {t.hint}
               </Text>
             </div>
-            {linkFailed && <Alert color="yellow">{t.usedLink}</Alert>}
+            {failed && (
+              <Alert color="yellow">{"code" in failed.link ? t.usedLink : t.failed(errorText(failed.error))}</Alert>
+            )}
+            <ProviderButton />
             <PasswordInput
               label={t.token}
               required

@@ -3,20 +3,21 @@ import { Router } from "wouter";
 import { useHashLocation } from "wouter/use-hash-location";
 import { Loading } from "../components/Loaded";
 import { useLanguage } from "../i18n";
-import { followLink } from "../session/link";
+import { signIn, takeLink, type FailedLink } from "../session/link";
 import { session } from "../session/session";
 import { SignIn } from "../session/SignIn";
 import { Layout } from "./Layout";
 
 function useSignInLink() {
-  const [state, setState] = useState<"none" | "pending" | "failed">("pending");
+  const [state, setState] = useState<"none" | "pending" | FailedLink>("pending");
   useEffect(() => {
     const follow = () => {
-      const signingIn = followLink();
-      setState(signingIn ? "pending" : "none");
-      signingIn?.then(
+      const link = takeLink();
+      setState(link ? "pending" : "none");
+      if (!link) return;
+      signIn(link).then(
         () => setState("none"),
-        () => setState("failed"),
+        (error: unknown) => setState({ link, error }),
       );
     };
     follow();
@@ -35,7 +36,7 @@ export function App() {
   }, [language]);
 
   if (link === "pending") return <Loading />;
-  if (!current) return <SignIn linkFailed={link === "failed"} />;
+  if (!current) return <SignIn failed={link === "none" ? undefined : link} />;
   return (
     <Router hook={useHashLocation}>
       <Layout user={current} />
