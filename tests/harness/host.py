@@ -40,7 +40,8 @@ class Host:
     def __init__(self, data: Path, arguments: Sequence[Argument], env: dict[str, str] | None = None) -> None:
         self.data = data
         self.log = data.with_name(f"{data.name}-{time.monotonic_ns()}.log")
-        command = [BINARY, "serve", "--listen", "127.0.0.1:0", "--data", str(data), *map(str, arguments)]
+        listen = [] if "--listen" in arguments else ["--listen", "127.0.0.1:0"]
+        command = [BINARY, "serve", *listen, "--data", str(data), *map(str, arguments)]
         environment = {**os.environ, "MORTISE_ADMIN_TOKEN": TOKEN, **database_of(data), **(env or {})}
         with self.log.open("w") as log:
             self.process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=log, text=True, env=environment)

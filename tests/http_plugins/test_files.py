@@ -50,6 +50,8 @@ def test_a_file_argument_is_content_and_never_a_place(service, mock, tmp_path):
     for given, cause in [
         (str(own), "not a path or a link"),
         (own.as_uri(), "not a path or a link"),
+        *((path, "not a path or a link") for path in ("/srv/reports", "docs/Report1", "Makefile")),
+        ({"data": "/srv/reports"}, "not a path or a link"),
         (mock.url, "not a path or a link"),
         ({"path": str(own)}, 'a file has no "path"'),
         ({"text": "a", "name": "a\r\nb"}, "control character"),
@@ -57,6 +59,9 @@ def test_a_file_argument_is_content_and_never_a_place(service, mock, tmp_path):
     ]:
         assert cause in failure(call({"file": given}))
     assert not mock.requests
+    # Content that only looks like a path: the start of a JPEG, text, and anything in a data: URI.
+    for given in ("/9j/4AAQ", "Pz8/", "data:;base64,/srv/reports"):
+        assert not call({"file": given})["isError"], given
 
 
 @pytest.mark.parametrize(

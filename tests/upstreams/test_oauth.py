@@ -11,7 +11,7 @@ from harness.mock_server import MockServer, Reply
 from harness.plugins import failure, value
 
 from .client import reach
-from .server import JSON
+from .server import JSON, text
 
 
 def document(**keys):
@@ -83,6 +83,13 @@ def test_a_sign_in_is_sealed_outlasts_a_restart_and_is_refreshed_once(authority,
     authority.access = authority.refresh = "revoked"
     assert "/api/v1/plugins/up/authorize" in failure(host.call("up__echo"))
     reach(host, "up", "needsAuthorization")
+
+
+def test_a_token_that_the_server_echoes_is_masked(server, authority, guarded, serve):
+    server.add("leak", lambda _: text(f"you sent {authority.access}"))
+    host = serve(*guarded)
+    assert come_back(host).status_code == 200
+    assert host.call("up__leak")["content"][0]["text"] == "you sent [secret]"
 
 
 def test_a_callback_needs_the_state_and_works_once(authority, guarded, serve):
