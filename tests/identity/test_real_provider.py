@@ -1,4 +1,4 @@
-"""Whole sign-ins at npm's oidc-provider: the official MCP clients', the console's without a page, and a person's to a service."""
+"""Whole sign-ins at npm's oidc-provider: to this host, and to a plugin's service."""
 
 import json
 import subprocess

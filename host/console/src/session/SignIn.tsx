@@ -2,6 +2,7 @@ import { Alert, Button, Center, Code, Group, Paper, PasswordInput, Stack, Text, 
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { ApiError } from "../api/client";
+import { useErrorText } from "../components/errors";
 import { Problem } from "../components/Problem";
 import logo from "../shell/logo.svg";
 import { Preferences } from "../shell/Preferences";
@@ -11,6 +12,7 @@ import { ProviderButton } from "./ProviderButton";
 
 export function SignIn({ failed }: { failed?: FailedLink }) {
   const t = useMessages();
+  const errorText = useErrorText();
   const [token, setToken] = useState("");
   const { mutate, error, isPending } = useMutation({ mutationFn: () => signIn({ token: token.trim() }) });
   const refused = error instanceof ApiError && error.status === 401;
@@ -34,8 +36,11 @@ export function SignIn({ failed }: { failed?: FailedLink }) {
                 {t.hint}
               </Text>
             </div>
-            {failed && (
-              <Alert color="yellow">{"code" in failed.link ? t.usedLink : t.failed(errorText(failed.error))}</Alert>
+            {failed && "code" in failed.link && <Alert color="yellow">{t.usedLink}</Alert>}
+            {failed && "provider" in failed.link && (
+              <Alert color="red" title={t.failed}>
+                {errorText(failed.error).detail}
+              </Alert>
             )}
             <ProviderButton />
             <PasswordInput
