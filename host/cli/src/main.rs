@@ -30,8 +30,8 @@ use clap::{CommandFactory, FromArgMatches};
 use mortise_runtime::{Runtime, model};
 use output::{print, report};
 use serde_json::json;
-use tokio::runtime::Builder;
 use telemetry::LogFormat;
+use tokio::runtime::Builder;
 
 /// The command could not do its work. Status 1 is for work that was done and found a failure.
 const CANNOT_RUN: u8 = 2;

@@ -69,7 +69,8 @@ impl WasiHttpHooks for Outgoing {
                     Error::InternalError(Some(error.to_string()))
                 }
             })?;
-            let sending = egress.send_traced(&policy, Request::from_parts(head, body.to_bytes()), courier.as_deref(), &trace);
+            let sending =
+                egress.send_traced(&policy, Request::from_parts(head, body.to_bytes()), courier.as_deref(), &trace);
             let response = match options.and_then(|options| options.first_byte_timeout) {
                 Some(patience) => {
                     tokio::time::timeout(patience, sending).await.map_err(|_| Error::HttpResponseTimeout)?

@@ -37,7 +37,7 @@ pub(in crate::backends) async fn request(
     }
     let (tasks, own) = (&launch.runtime.upstreams().tasks, person.as_ref().zip(connection.remote.as_ref()));
     let session = own.map(|(person, shared)| connection.sessions.of(person, shared, tasks));
-    let session = session.transpose().map_err(Failure::new)?;
+    let session = session.transpose().map_err(Failure::judged)?;
     let upstream = session.as_deref().unwrap_or(upstream);
     let (_slot, deadline) = launch.admit(limits.time_ms).await?;
 
