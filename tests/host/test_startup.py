@@ -94,3 +94,23 @@ def test_bad_plugins_never_stop_the_others(serve, plugins):
     assert value(host.call("good__echo", {"text": "hi"})) == {"text": "hi"}
     failed = {plugin["location"] for plugin in host.items("plugins") if plugin["status"] == "failed"}
     assert failed == {str(plugins / name) for name in [*manifests, "folder", "pipe"]}
+
+
+def test_a_start_remembers_a_component_only_until_it_changes(serve, plugins, tmp_path):
+    component = write_plugin(plugins / "echo", "test.echo", EXAMPLES / "echo") / "plugin.wasm"
+
+    def is_noted():
+        serve("--plugins", plugins).stop()
+        return list((tmp_path / "data/cache").glob("*.json"))
+
+    eventually(is_noted)
+    assert value(serve("--plugins", plugins).call("test.echo__echo", {"text": "hi"})) == {"text": "hi"}
+    before = component.stat()
+    component.write_bytes(bytes(before.st_size))
+    os.utime(component, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert serve("--plugins", plugins).plugin("test.echo")["status"] == "failed"
+
+
+def test_a_guest_uses_the_heap_that_it_starts_with_before_it_grows(start_probe):
+    small, medium, large = start_probe().peek(*(step("pages", bytes=size) for size in (0, 500_000, 5_000_000)))
+    assert small == medium < large

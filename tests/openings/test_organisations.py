@@ -1,6 +1,8 @@
 """Organisations share a host and nothing else."""
 
+import sqlite3
 import sys
+from contextlib import closing
 
 import pytest
 from harness.host import eventually
@@ -104,6 +106,19 @@ def test_another_process_learns_of_an_organisation_and_its_revocations(host, sta
     eventually(lambda: status() == 200)
     north(f"DELETE tokens/{north.ids('tokens').pop()}").raise_for_status()
     eventually(lambda: status() == 401)
+
+
+def test_a_deleted_organisation_leaves_only_its_name(host, service):
+    north, south = Member(host, "north"), Member(host, "south")
+    for member in north, south:
+        member.add_service(service.url)
+    host.api("DELETE", "organisations/north")
+    assert (north("GET me").status_code, south("GET plugins/service").status_code) == (401, 200)
+    assert host.http.post("/api/v1/organisations", json={"name": "north"}).status_code == 409
+    assert host.http.delete("/api/v1/organisations/default").status_code == 400
+    with closing(sqlite3.connect(host.data / "mortise.db")) as database:
+        rows = [row for row in database.iterdump() if "VALUES('north'" in row]
+    assert rows == ["""INSERT INTO "organisations" VALUES('north',-1);"""]
 
 
 @pytest.mark.parametrize(("name", "status"), [("default", 409), ("", 400), ("North", 400), ("a.b", 400), ("..", 400)])

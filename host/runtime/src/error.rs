@@ -21,7 +21,7 @@ pub enum Error {
     UnknownTool(String),
     #[error("there is no organisation {0:?}")]
     UnknownOrganisation(String),
-    #[error("there is an organisation {0:?} already")]
+    #[error("an organisation has the name {0:?}, or had it and was deleted")]
     OrganisationExists(String),
     #[error(
         "the right `{0}` reaches the host's own machine or network; the operator must add it to this organisation's allowance first"

@@ -2,6 +2,7 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
+    path::PathBuf,
     sync::Arc,
 };
 
@@ -55,15 +56,21 @@ impl Organisations {
 
     /// Takes in what has changed in the database. While nothing has, that is one query for all organisations.
     pub async fn catch_up(&self) -> Result<(), Error> {
-        let revisions = {
+        let (revisions, deleted) = {
             let _turn = self.reading.lock().await;
             let revisions = self.default.store.organisations().await?;
             let mut others = self.others.write();
             let mut known = std::mem::take(&mut *others);
             let names = revisions.keys().filter(|name| *name != organisation::DEFAULT);
             others.extend(names.map(|name| (name.clone(), known.remove(name).unwrap_or_default())));
-            revisions
+            (revisions, known)
         };
+        for (name, slot) in deleted {
+            if let Some(reconciler) = slot.get() {
+                reconciler.upstreams.close().await;
+            }
+            let _ = tokio::fs::remove_dir_all(self.folder_of(&name)).await;
+        }
         let mut outcome = Ok(());
         for reconciler in self.loaded() {
             if let Some(&revision) = revisions.get(reconciler.store.organisation()) {
@@ -87,9 +94,13 @@ impl Organisations {
         slot.get_or_try_init(|| Box::pin(self.load(name))).await.cloned()
     }
 
+    fn folder_of(&self, name: &str) -> PathBuf {
+        self.config.data.join("organisations").join(name)
+    }
+
     async fn load(&self, name: &str) -> Result<Arc<Reconciler>, Error> {
-        let data = self.config.data.join("organisations").join(name);
-        let config = Config { data, plugins: Vec::new(), grants: Vec::new(), ..self.config.clone() };
+        let config =
+            Config { data: self.folder_of(name), plugins: Vec::new(), grants: Vec::new(), ..self.config.clone() };
         let Reconciler { store, vault, peers, sandbox, .. } = &*self.default;
         let (reader, known) = self.default.reader_without_folders().await;
         Reconciler::start(reader, known, store.of(name), vault.of(name), peers.of(name), sandbox.clone(), &config).await
@@ -115,6 +126,17 @@ impl Runtime {
         organisations.catch_up().await?;
         self.peers().spread_change().await;
         self.sibling(name).await
+    }
+
+    /// Deletes this organisation with all of its data, for good.
+    pub async fn delete_organisation(&self) -> Result<(), Error> {
+        if self.organisation() == organisation::DEFAULT {
+            return Err(Error::Refused("the operator's own organisation cannot be deleted".into()));
+        }
+        self.store().delete_organisation().await?;
+        self.host().organisations.catch_up().await?;
+        self.peers().spread_change().await;
+        Ok(())
     }
 
     pub async fn allowance(&self) -> Result<Allowance, Error> {

@@ -39,11 +39,6 @@ impl Runtime {
         Ok(Self(Arc::new(Shared { host: self.0.host.clone(), reconciler })))
     }
 
-    /// False for an organisation that was deleted and another that has taken its name.
-    pub fn is_same(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0.reconciler, &other.0.reconciler)
-    }
-
     pub fn snapshot(&self) -> Arc<Snapshot> {
         self.0.reconciler.current.load_full()
     }

@@ -31,10 +31,19 @@ impl CodeCache {
 
     /// Keeps a component, so that it can still be compiled after its file has been overwritten.
     pub fn keep_component(&self, digest: Digest, bytes: &[u8]) {
-        let name = format!("{digest}.wasm");
-        if self.touch(&name).is_err() {
-            self.write(&name, bytes, digest);
+        if !self.has_component(digest) {
+            self.write(&format!("{digest}.wasm"), bytes, digest);
         }
+    }
+
+    /// Asking counts as a use.
+    pub fn has_component(&self, digest: Digest) -> bool {
+        self.touch(&format!("{digest}.wasm")).is_ok()
+    }
+
+    /// For a file of the caller's own, which is pruned like any entry.
+    pub fn path_of(&self, name: &str) -> PathBuf {
+        self.0.join(name)
     }
 
     pub fn component(&self, digest: Digest) -> Option<Vec<u8>> {

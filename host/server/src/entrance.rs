@@ -160,18 +160,13 @@ impl Entrance {
             return Ok(self.default.clone());
         }
         let Shared { runtime, access, shutdown, .. } = &*self.default.app;
-        let runtime = runtime.sibling(name).await?;
-        let is_current = |site: &&Arc<Site>| site.app.runtime.is_same(&runtime);
-        if let Some(site) = self.others.read().get(name).filter(is_current) {
+        let runtime = runtime.sibling(name).await.inspect_err(|_| drop(self.others.write().remove(name)))?;
+        if let Some(site) = self.others.read().get(name) {
             return Ok(site.clone());
         }
+        let access = Access { open_mcp: false, shared_folders: Default::default(), ..access.clone() };
         let mut others = self.others.write();
-        let site = others.get(name).filter(is_current).cloned().unwrap_or_else(|| {
-            let access = Access { open_mcp: false, shared_folders: Default::default(), ..access.clone() };
-            Site::new(runtime, access, shutdown.clone())
-        });
-        others.insert(name.into(), site.clone());
-        Ok(site)
+        Ok(others.entry(name.into()).or_insert_with(|| Site::new(runtime, access, shutdown.clone())).clone())
     }
 }
 

@@ -15,6 +15,7 @@ CREATE TABLE approvals (
 );
 
 -- `revision` counts administrators' changes, so that other processes on this database notice them.
+-- It is -1 once the organisation is deleted.
 CREATE TABLE organisations (
     name TEXT NOT NULL PRIMARY KEY,
     revision BIGINT NOT NULL

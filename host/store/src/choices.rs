@@ -103,11 +103,12 @@ impl Store {
     pub(crate) async fn begin_change(&self) -> sqlx::Result<Transaction<'static, Any>> {
         let mut transaction = self.writer.begin().await?;
         // It fails for an organisation that has just been deleted.
-        let revision =
-            sqlx::query_scalar("UPDATE organisations SET revision = revision + 1 WHERE name = $1 RETURNING revision")
-                .bind(self.organisation())
-                .fetch_one(&mut *transaction)
-                .await?;
+        let revision = sqlx::query_scalar(
+            "UPDATE organisations SET revision = revision + 1 WHERE name = $1 AND revision >= 0 RETURNING revision",
+        )
+        .bind(self.organisation())
+        .fetch_one(&mut *transaction)
+        .await?;
         self.written.fetch_max(revision, Ordering::Relaxed);
         Ok(transaction)
     }

@@ -106,7 +106,7 @@ impl KeyChange {
 
     /// Every process on the database then reads the keys again.
     pub async fn commit(mut self) -> Result<(), StoreError> {
-        self.transaction.execute("UPDATE organisations SET revision = revision + 1").await?;
+        self.transaction.execute("UPDATE organisations SET revision = revision + 1 WHERE revision >= 0").await?;
         Ok(self.transaction.commit().await?)
     }
 }

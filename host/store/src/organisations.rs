@@ -4,8 +4,9 @@ use mortise_model::{
     Right,
     organisation::{self, Allowance},
 };
+use sqlx::AssertSqlSafe;
 
-use crate::{Store, StoreError, choices::decode};
+use crate::{Store, StoreError, choices::decode, schema};
 
 impl Store {
     /// The name of the organisation whose rows this handle reaches.
@@ -22,7 +23,9 @@ impl Store {
 
     /// Every organisation with its [revision](Self::revision).
     pub async fn organisations(&self) -> Result<BTreeMap<String, i64>, StoreError> {
-        let rows = sqlx::query_as("SELECT name, revision FROM organisations").fetch_all(&self.readers).await?;
+        let rows = sqlx::query_as("SELECT name, revision FROM organisations WHERE revision >= 0")
+            .fetch_all(&self.readers)
+            .await?;
         Ok(rows.into_iter().collect())
     }
 
@@ -33,6 +36,21 @@ impl Store {
         let done = insert.bind(self.organisation()).execute(&mut *transaction).await?;
         transaction.commit().await?;
         Ok(done.rows_affected() > 0)
+    }
+
+    /// Deletes every row of this handle's organisation. Its name stays taken, so that nothing sealed for it, and no
+    /// write of a call that is still running, can ever reach a successor.
+    pub async fn delete_organisation(&self) -> Result<(), StoreError> {
+        let tables = schema::tables().await?;
+        let mut transaction = self.begin_change().await?;
+        let owned = tables.iter().filter(|table| table.columns.iter().any(|(name, _)| name == "organisation"));
+        let deletions = owned.map(|table| format!(r#"DELETE FROM "{}" WHERE organisation = $1"#, table.name));
+        for sql in
+            deletions.chain(["UPDATE organisations SET revision = -1 WHERE name = $1".into()]).collect::<Vec<_>>()
+        {
+            sqlx::query(AssertSqlSafe(sql)).bind(self.organisation()).execute(&mut *transaction).await?;
+        }
+        Ok(transaction.commit().await?)
     }
 
     pub async fn allowance(&self) -> Result<Allowance, StoreError> {

@@ -4,7 +4,7 @@ use std::{
     borrow::Cow,
     fs, io,
     path::{Path, PathBuf},
-    time::SystemTime,
+    time::{Duration, SystemTime},
 };
 
 use crate::Files;
@@ -29,6 +29,17 @@ impl Stamp {
             #[cfg(unix)]
             inode_and_change_time: (metadata.ino(), metadata.ctime(), metadata.ctime_nsec()),
         })
+    }
+
+    /// Whether a further change would be sure to show. File systems keep times as coarse as two seconds.
+    pub fn is_settled(&self) -> bool {
+        #[cfg(unix)]
+        let changed = u64::try_from(self.inode_and_change_time.1)
+            .ok()
+            .map(|seconds| SystemTime::UNIX_EPOCH + Duration::from_secs(seconds));
+        #[cfg(not(unix))]
+        let changed = self.modified;
+        changed.and_then(|time| time.elapsed().ok()).is_some_and(|age| age > Duration::from_secs(2))
     }
 }
 

@@ -1,7 +1,7 @@
 //! From folders to snapshots. One reconciler does all loading; file events and database changes only wake it.
 
+mod components;
 mod edits;
-mod fingerprint;
 mod folders;
 mod follower;
 mod importer;

@@ -1,33 +1,25 @@
 //! Finds plugins and reads them into packages.
 
 use std::{
-    borrow::Cow,
-    collections::{BTreeMap, HashMap, HashSet},
+    collections::{BTreeMap, HashSet},
     fs, io,
     path::{Path, PathBuf},
-    sync::{Arc, Weak},
+    sync::Arc,
 };
 
 use include_dir::Dir;
-use mortise_model::{
-    Diagnostic, Digest, Location, Package, Source,
-    limits::{COMPONENT_BYTES, MANIFEST_BYTES},
-    manifest::FILE_NAME,
-};
-use mortise_sandbox::{CodeCache, inspect};
-use parking_lot::Mutex;
+use mortise_model::{Diagnostic, Location, Package, Source, limits::MANIFEST_BYTES, manifest::FILE_NAME};
+use mortise_sandbox::CodeCache;
+use rayon::prelude::*;
 use serde_json::Value;
 
 use super::{
-    ImportedFolder, Importer, fingerprint,
+    ImportedFolder, Importer,
+    components::Components,
     folders::{self, Protected},
     inputs::Inputs,
 };
-use crate::{
-    Config, Error, Files,
-    component::{Component, Origin},
-    decode_text,
-};
+use crate::{Config, Error, Files, component::Component, decode_text};
 
 const NO_TOOLS: &str = "the manifest declares tools, but it does not export mortise:plugin/tools@0.1";
 
@@ -59,10 +51,8 @@ pub(crate) struct Reader {
     bundled: Option<&'static Dir<'static>>,
     native: Vec<Arc<Loaded>>,
     importer: Option<Arc<dyn Importer>>,
-    cache: Option<CodeCache>,
     protected: Protected,
-    /// Versions and plugins with the same component share its compiled code.
-    components: Arc<Mutex<HashMap<Digest, Weak<Component>>>>,
+    components: Components,
 }
 
 impl Reader {
@@ -90,9 +80,8 @@ impl Reader {
             bundled: config.bundled,
             native: config.native.iter().map(|plugin| Arc::new(plugin.load())).collect(),
             importer: config.importer.clone(),
-            cache,
             protected: Protected { private, plugin_roots },
-            components: Arc::default(),
+            components: Components::new(cache),
         })
     }
 
@@ -132,17 +121,21 @@ impl Reader {
         let folders = (self.roots.iter().flat_map(|root| self.candidate_folders(root)))
             .filter(|folder| self.is_plugin(folder) && folder.canonicalize().is_ok_and(|real| seen.insert(real)))
             .map(|folder| (Location::Folder(folder.clone()), Files::Folder(folder)));
-        let mut scan: Scan = (bundled.chain(folders))
-            .map(|(location, files)| match previous.get(&location).filter(|loaded| loaded.inputs.are_unchanged()) {
-                Some(loaded) => (location, loaded.clone()),
-                None => (location.clone(), Arc::new(self.read(location, files, None))),
-            })
-            .collect();
+        let (mut scan, mut unread) = (Scan::new(), Vec::new());
+        for (location, files) in bundled.chain(folders) {
+            match previous.get(&location).filter(|loaded| loaded.inputs.are_unchanged()) {
+                Some(loaded) => drop(scan.insert(location, loaded.clone())),
+                None => unread.push((location, files)),
+            }
+        }
+        scan.extend(on_all_cores(unread, |(location, files)| {
+            (location.clone(), Arc::new(self.read(location, files, None)))
+        }));
         let parts: Vec<_> = scan.values().flat_map(|loaded| loaded.parts.clone()).collect();
         scan.extend(
             parts.into_iter().chain(self.native.iter().cloned()).map(|part| (part.package.location.clone(), part)),
         );
-        self.components.lock().retain(|_, component| component.strong_count() > 0);
+        self.components.forget_unused();
         scan
     }
 
@@ -177,10 +170,11 @@ impl Reader {
         let component = package.component_path().map(str::to_owned).and_then(|path| {
             let help =
                 "build the component (`mortise build` does for Rust) and give its path inside the plugin's folder";
-            let component = match &files {
-                Files::Folder(folder) if is_installed => self.installed_component(folder, &path),
-                _ => self.read_component(&files, &path, &mut inputs),
-            };
+            let component = Files::normalise(&path).map_err(|error| error.to_string()).and_then(|path| match &files {
+                Files::Folder(folder) if is_installed => self.components.installed(folder, &path),
+                Files::Folder(folder) => self.components.in_folder(folder, &path, &mut inputs),
+                Files::Bundled(_) => self.components.bundled(&files, &path),
+            });
             let needs_tools = package.declares_tools();
             component
                 .and_then(|component| match component.exports.tools {
@@ -193,31 +187,14 @@ impl Reader {
         check_offers(&mut package, component.as_deref(), &files, &mut inputs);
         Loaded { package: Arc::new(package), component, files, inputs, parts }
     }
+}
 
-    /// It is not shared, since its file goes with its package.
-    fn installed_component(&self, folder: &Path, path: &str) -> Result<Arc<Component>, String> {
-        let (digest, exports) = fingerprint::of(folder, path)?;
-        Ok(Arc::new(Component::new(digest, exports, Origin::File(folder.join(path)), self.cache.clone())))
-    }
-
-    fn read_component(&self, files: &Files, path: &str, inputs: &mut Inputs) -> Result<Arc<Component>, String> {
-        let bytes = inputs.read(files, path, COMPONENT_BYTES).map_err(|error| error.to_string())?;
-        let exports = inspect(&bytes).map_err(|error| error.to_string())?;
-        let digest = Digest::of(&bytes);
-        let origin = match (files, bytes) {
-            (Files::Folder(folder), bytes) => {
-                self.cache.as_ref().inspect(|cache| cache.keep_component(digest, &bytes));
-                Origin::File(folder.join(path))
-            }
-            (Files::Bundled(_), Cow::Borrowed(bytes)) => Origin::Bundled(bytes),
-            (Files::Bundled(_), Cow::Owned(_)) => unreachable!("bundled files are borrowed"),
-        };
-        let mut components = self.components.lock();
-        Ok(components.get(&digest).and_then(Weak::upgrade).unwrap_or_else(|| {
-            let component = Arc::new(Component::new(digest, exports, origin, self.cache.clone()));
-            components.insert(digest, Arc::downgrade(&component));
-            component
-        }))
+/// Threads of its own, and only where they pay: a library should leave the global pool to its application.
+fn on_all_cores<T: Send, U: Send>(items: Vec<T>, work: impl Fn(T) -> U + Send + Sync) -> Vec<U> {
+    const WORTH_THREADS: usize = 16;
+    match (items.len() >= WORTH_THREADS).then(|| rayon::ThreadPoolBuilder::new().build()) {
+        Some(Ok(threads)) => threads.install(|| items.into_par_iter().map(work).collect()),
+        _ => items.into_iter().map(work).collect(),
     }
 }
 

@@ -26,6 +26,8 @@ pub(super) fn routes(api: &mut Routes) {
     api.add("PATCH /organisations/{name}", "updateOrganisation", update, "Replace an organisation's allowance")
         .body::<Update>()
         .ok::<Organisation>();
+    api.add("DELETE /organisations/{name}", "deleteOrganisation", delete, "Delete an organisation and all its data")
+        .no_content();
 }
 
 #[derive(Deserialize, Serialize, JsonSchema)]
@@ -80,4 +82,9 @@ async fn update(
     let runtime = app.runtime.sibling(&name).await?;
     runtime.set_allowance(&allowance).await?;
     describe(runtime).await
+}
+
+async fn delete(_: Operator, State(app): State<App>, Segment(name): Segment) -> Result<StatusCode, Problem> {
+    app.runtime.sibling(&name).await?.delete_organisation().await?;
+    Ok(StatusCode::NO_CONTENT)
 }
