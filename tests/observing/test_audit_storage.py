@@ -132,3 +132,12 @@ def test_a_flood_of_calls_pushes_out_only_older_calls(start, gateway):
     eventually(lambda: 10 < len(audit(host, effect="readonly")) < 50)
     assert audit(host)[-1]["arguments"] == '{"last":true}'
     assert columns(audit(host, effect="write"), "action") == [("POST /api/v1/tokens",), ("POST /steps",)]
+
+
+def test_a_user_cannot_push_out_what_administrators_did(serve):
+    host = serve("--limit=audit-bytes=131072")
+    ann = bearer(issue(host, "ann"))
+    for number in range(320):
+        host.http.post(f"/api/v1/{number}/{'x' * 600}", headers=ann)
+    eventually(lambda: len(audit(host, user="ann")) < 320)
+    assert columns(audit(host, user="admin"), "action") == [("POST /api/v1/tokens",)]

@@ -99,7 +99,7 @@ impl Launch {
 
         let activity = self.activity().clone();
         activity.meters.start(entry);
-        let mut act = Act::new(self.runtime.clone(), Kind::Call, self.caller.user.clone(), action, self.rights.effect);
+        let mut act = Act::new(self.runtime.clone(), Kind::Call, &self.caller, action, self.rights.effect);
         (act.chain, act.trace_id) = (self.lineage.chain.clone(), span.id());
         Observation { act, activity, entry, span }
     }

@@ -1,6 +1,6 @@
 //! Records administration and refusals for every route, so that no handler has to remember to.
 
-use std::{convert::Infallible, sync::Arc};
+use std::convert::Infallible;
 
 use axum::{
     Router,
@@ -11,7 +11,7 @@ use axum::{
 use mortise_runtime::{
     Runtime,
     audit::{Entry, Kind, Outcome},
-    model::PluginId,
+    model::{Caller, PluginId},
 };
 use tower::ServiceExt;
 
@@ -64,12 +64,13 @@ pub(crate) fn refuse(runtime: &Runtime, user: Option<&str>, request: &Parts, pro
 
 /// Passes a request that has its [`Sender`] to `routes`.
 pub(crate) async fn serve(runtime: &Runtime, routes: Router, request: Request) -> Response {
-    let user = request.extensions().get::<Sender>().and_then(|sender| Some(sender.0.as_ref().ok()?.user.clone()));
+    let caller = request.extensions().get::<Sender>().and_then(|sender| sender.0.as_ref().ok());
     let (method, uri) = (request.method().clone(), request.uri().clone());
-    if let Some(user) = user.as_ref().filter(|_| is_administration(&method, uri.path())) {
+    if let Some(caller) = caller.filter(|_| is_administration(&method, uri.path())) {
         // Boxed, so that it does not weigh on every tool call.
-        return Box::pin(administer(runtime, user.clone(), routes, request)).await.into_response();
+        return Box::pin(administer(runtime, caller.clone(), routes, request)).await.into_response();
     }
+    let user = caller.map(|caller| caller.user.clone());
     let Ok::<_, Infallible>(response) = routes.oneshot(request).await;
     if is_refusal(response.status()) && response.extensions().get::<Recorded>().is_none() {
         note_refusal(runtime, user.as_deref(), &method, &uri, response.status());
@@ -77,10 +78,10 @@ pub(crate) async fn serve(runtime: &Runtime, routes: Router, request: Request) -
     response
 }
 
-async fn administer(runtime: &Runtime, user: Arc<str>, routes: Router, request: Request) -> Result<Response, Problem> {
+async fn administer(runtime: &Runtime, caller: Caller, routes: Router, request: Request) -> Result<Response, Problem> {
     let path = request.uri().path();
     let (action, plugin) = (format!("{} {path}", request.method()), plugin_in(path));
-    let act = runtime.begin_change(Kind::Administration, user, action, plugin).await?;
+    let act = runtime.begin_change(Kind::Administration, &caller, action, plugin).await?;
     let Ok::<_, Infallible>(response) = routes.oneshot(request).await;
     let status = response.status();
     let (outcome, reason) = match status.as_u16() {

@@ -65,8 +65,8 @@ fn scope_entry(text: &str) -> Result<(String, String), &'static str> {
     entry.map(|(key, value)| (key.into(), value.into())).ok_or("write fieldType=…, nodeType=… or nodeId=…")
 }
 
-struct Chat {
-    client: Client,
+struct Chat<'a> {
+    client: &'a Client,
     api: String,
     scope: Option<Value>,
     conversation: Option<String>,
@@ -77,10 +77,16 @@ struct Chat {
 
 pub async fn run(config: Config, options: ChatOptions) -> Result<bool> {
     let client = Client::of(config, &options.target).await?;
-    configure(&client, &options.agent, options.model).await?;
+    let outcome = chat(&client, options).await;
+    client.close().await;
+    outcome
+}
+
+async fn chat(client: &Client, options: ChatOptions) -> Result<bool> {
+    configure(client, &options.agent, options.model).await?;
     let api = format!("/plugins/{}/api", options.agent);
     if options.list {
-        return list(&client, &api).await.map(|()| true);
+        return list(client, &api).await.map(|()| true);
     }
     let status = client.json(Method::GET, &format!("{api}/status"), None).await?;
     if status["configured"] == false {
@@ -133,7 +139,7 @@ async fn list(client: &Client, api: &str) -> Result<()> {
     }
 }
 
-impl Chat {
+impl Chat<'_> {
     async fn converse(&mut self, model: &str) -> Result<bool> {
         let (interactive, mut succeeded) = (std::io::stdin().is_terminal(), true);
         if interactive {

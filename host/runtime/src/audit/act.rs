@@ -6,7 +6,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use mortise_model::{Effect, PluginId, Tool};
+use mortise_model::{Caller, Effect, PluginId, Tool};
 
 use super::{Detail, Entry, Kind, Outcome, Unrecorded, now_us};
 use crate::Runtime;
@@ -41,7 +41,8 @@ pub struct Act {
     begun: Option<i64>,
     started: Instant,
     duration: Option<Duration>,
-    pub(crate) user: Arc<str>,
+    user: Arc<str>,
+    by_ordinary_user: bool,
     pub(crate) action: Action,
     pub(crate) effect: Effect,
     pub(crate) chain: Vec<PluginId>,
@@ -53,23 +54,23 @@ pub struct Act {
 }
 
 impl Runtime {
-    /// Records durably that `user` is about to change something other than through a call. If this fails, the change
+    /// Records durably that `caller` is about to change something other than through a call. If this fails, the change
     /// must not be made.
     pub async fn begin_change(
         &self,
         kind: Kind,
-        user: Arc<str>,
+        caller: &Caller,
         action: String,
         plugin: Option<PluginId>,
     ) -> Result<Act, Unrecorded> {
-        let mut act = Act::new(self.clone(), kind, user, Action::Other { name: action, plugin }, Effect::Write);
+        let mut act = Act::new(self.clone(), kind, caller, Action::Other { name: action, plugin }, Effect::Write);
         act.begin().await?;
         Ok(act)
     }
 }
 
 impl Act {
-    pub(crate) fn new(runtime: Runtime, kind: Kind, user: Arc<str>, action: Action, effect: Effect) -> Self {
+    pub(crate) fn new(runtime: Runtime, kind: Kind, caller: &Caller, action: Action, effect: Effect) -> Self {
         Self {
             runtime,
             kind,
@@ -77,7 +78,8 @@ impl Act {
             begun: None,
             started: Instant::now(),
             duration: None,
-            user,
+            user: caller.user.clone(),
+            by_ordinary_user: !caller.administrator,
             action,
             effect,
             chain: Vec::new(),
@@ -136,6 +138,7 @@ impl Act {
             outcome: self.outcome,
             effect: Some(self.effect),
             user: &self.user,
+            by_ordinary_user: self.by_ordinary_user,
             chain: &self.chain,
             plugin: self.action.plugin(),
             action: self.action.name(),

@@ -157,8 +157,8 @@ impl View {
                         .map_err(|cause| Problem::bad_request(format!("the blob is not base64: {cause}")))?,
                     _ => return Err(Problem::bad_request(r#"give either "text" or "blob""#)),
                 };
-                let (user, plugin) = (self.caller.user.clone(), Some(self.tool.plugin.id().clone()));
-                let act = self.app.runtime.begin_change(Kind::Call, user, "resources/write".into(), plugin).await?;
+                let (caller, plugin) = (&self.caller, Some(self.tool.plugin.id().clone()));
+                let act = self.app.runtime.begin_change(Kind::Call, caller, "resources/write".into(), plugin).await?;
                 let written = on_disk(move || file.replace(&content, if_match.as_deref())).await;
                 act.end(if written.is_ok() { Outcome::Ok } else { Outcome::Error }, "").await;
                 Ok(json!(written?))

@@ -59,6 +59,8 @@ pub struct Entry<'a> {
     pub outcome: Outcome,
     pub effect: Option<Effect>,
     pub user: &'a str,
+    /// Keeps it off the shelf of administration, which only administrators may be able to fill.
+    pub by_ordinary_user: bool,
     pub chain: &'a [PluginId],
     pub plugin: &'a str,
     pub action: &'a str,
@@ -72,8 +74,8 @@ pub struct Entry<'a> {
 impl Entry<'_> {
     pub fn shelf(&self) -> Shelf {
         match (self.kind, self.effect) {
-            (Kind::Administration, _) => Shelf::Administration,
-            (Kind::Call, Some(Effect::Write)) => Shelf::Writes,
+            (Kind::Administration, _) if !self.by_ordinary_user => Shelf::Administration,
+            (Kind::Administration, _) | (Kind::Call, Some(Effect::Write)) => Shelf::Writes,
             (Kind::Call, _) => Shelf::Reads,
             (Kind::Denial, _) => Shelf::Denials,
         }
