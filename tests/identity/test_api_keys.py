@@ -91,6 +91,16 @@ def test_a_key_follows_neither_a_changed_address_nor_a_redirect(host, service):
         assert (len(service.requests), len(other.requests)) == (1, 1)
 
 
+def test_a_namesake_in_another_organisation_has_no_key(host, service):
+    person(host, "admin").set_key("crm", "canary-one")
+    host.api("POST", "organisations", {"name": "north"})
+    host.api("PATCH", "organisations/north", {"allowance": [f"http:{service.url}"]})
+    host.http.base_url = f"{host.url}/orgs/north"
+    namesake = person(add_crm(host, service), "admin")
+    assert "credential of your own" in failure(namesake.call("crm__t"))
+    assert namesake.states() == {"crm": "missing"}
+
+
 def test_a_key_in_the_query_cannot_be_replaced_by_an_argument(serve, service):
     one = person(add_crm(serve(), service, credential=KEY | {"query": "q"}, query={"v": "a b"}), "one")
     one.set_key("crm", "canary&=one")

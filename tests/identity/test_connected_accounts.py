@@ -8,7 +8,7 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import pytest
 from clients.messages import HANDSHAKE
-from harness.host import eventually
+from harness.host import eventually, run
 from harness.mock_server import MockServer, Reply
 from harness.plugins import PROBE, failure, value, write_plugin
 from host.probe import fetch
@@ -146,6 +146,22 @@ def test_a_refresh_does_not_bring_back_what_was_removed(start, accounts):
         accounts.open.set()
         assert call.result()["isError"]
     assert one.states() == {"crm": "missing"}
+
+
+def test_a_refresh_outlasts_a_rotation_of_the_key(start, serve, accounts):
+    host = start()
+    one = connected(host, "one")
+    accounts.access.clear()
+    accounts.open.clear()
+    with ThreadPoolExecutor(1) as pool:
+        call = pool.submit(one.call, "crm__t")
+        eventually(lambda: "refresh_token" in accounts.grants)
+        rotated = run("key", "rotate", data=host.data)
+        accounts.open.set()
+        assert rotated.returncode == 0, rotated.stderr
+        assert value(call.result())["account"] == "one"
+    accounts.access.clear()
+    assert value(one.on(serve()).call("crm__t"))["account"] == "one"
 
 
 def test_a_failed_refresh_keeps_the_sign_in_and_quotes_no_token(start, accounts):
