@@ -52,11 +52,11 @@ def new_page(browser):
 def console(new_page):
     """`console(host, "/plugins")` is that page, signed in. Keywords go to Playwright's `new_context`."""
 
-    def open_console(host, route="/", token=TOKEN, **options):
+    def open_console(host, route="/", token=TOKEN, prefix="", **options):
         session = host.http.post("/auth/session", json={"token": token}).raise_for_status().text
         origin = {"origin": host.url, "localStorage": [{"name": "mortise.session", "value": session}]}
         page = new_page(storage_state={"cookies": [], "origins": [origin]}, **options)
-        page.goto(f"{host.url}/#{route}")
+        page.goto(f"{host.url}{prefix}/#{route}")
         return page
 
     return open_console

@@ -10,13 +10,10 @@ from harness.mock_server import MockServer
 from harness.plugins import EXAMPLES, value
 from playwright.sync_api import expect
 
+from .controls import button
 from .stalling import stalling
 
 NOTES = ("--plugins", EXAMPLES / "notes", "--grant", "example.notes")
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True)
 
 
 def say(page, message):

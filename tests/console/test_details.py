@@ -4,7 +4,8 @@ from clients.messages import PEEK
 from harness.plugins import EXAMPLES, PROBE, failure, value, write_plugin
 from playwright.sync_api import expect
 
-from .rooms import SECRET, button, field, sent_by
+from .controls import button, field, sent_by
+from .rooms import SECRET
 
 
 def test_rights_are_approved_and_revoked_and_calls_are_charted(serve, console):

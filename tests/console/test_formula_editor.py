@@ -9,14 +9,11 @@ from harness.host import REPO
 from harness.plugins import write_plugin
 from playwright.sync_api import expect
 
+from .controls import button
 from .stalling import stalling
 
 PLUGIN = "mortise.formula-tips"
 FIRST = "{Unit Price} * {Quantity}"
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True)
 
 
 def test_the_console_opens_the_editor_which_checks_as_one_types(serve, compiled_data, console):

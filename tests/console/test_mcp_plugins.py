@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 from upstreams.server import McpServer
 from upstreams.test_oauth import Authority
 
-from .rooms import button, field
+from .controls import button, field
 
 
 def begin_plugin(page, kind):

@@ -5,7 +5,8 @@ import json
 from harness.plugins import value, write_plugin
 from playwright.sync_api import expect
 
-from .rooms import SECRET, add_rooms, button, card, choose, field, sent_by
+from .controls import button, card, choose, field, sent_by
+from .rooms import SECRET, add_rooms
 
 
 def test_a_plugin_is_created_switched_deleted_and_brought_back(serve, console, service):
@@ -86,7 +87,7 @@ def test_keeping_replacing_and_clearing_a_secret_are_distinct(serve, console, se
 
     dialog = choose(page, "Rooms", "Edit")
     field(dialog, "Base URL").fill("https://rooms.example")
-    expect(dialog.get_by_role("alert")).to_contain_text("will be sent to this new address")
+    expect(dialog.get_by_role("alert")).to_contain_text("do not follow a plugin to a new address")
     button(dialog, "Cancel").click()
 
     assert key_after("Clear", "Keep") == SECRET

@@ -5,7 +5,8 @@ import json
 from harness.plugins import EXAMPLES
 from playwright.sync_api import expect
 
-from .rooms import GET_ROOM, SECRET, add_rooms, button, card, choose, field, sent_by
+from .controls import button, card, choose, field, sent_by
+from .rooms import GET_ROOM, SECRET, add_rooms
 
 
 def fill_row(table, number, name, kind="String", default=None):

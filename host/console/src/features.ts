@@ -8,8 +8,8 @@ export interface Page {
   Component: ComponentType;
   /** Its entry in the sidebar. */
   link?: { href: string; icon: LucideIcon; useLabel: () => string };
-  /** Whether users who are not administrators have it too. */
-  forUsers?: boolean;
+  /** Who has it. By default, administrators. */
+  isFor?: (me: Schema["Me"]) => boolean;
 }
 
 export interface ToolAppProps {

@@ -4,9 +4,9 @@ use std::borrow::Cow;
 
 use axum::{
     Router,
-    extract::State,
+    extract::{OriginalUri, State},
     http::{HeaderMap, Uri, header, uri::Authority},
-    response::{IntoResponse, Response},
+    response::{IntoResponse, Redirect, Response},
     routing::get,
 };
 use include_dir::{Dir, include_dir};
@@ -47,7 +47,11 @@ fn frame_sources(app: &App, headers: &HeaderMap) -> String {
     format!("{pages} {}", views.unwrap_or_default())
 }
 
-async fn page(State(app): State<App>, headers: HeaderMap) -> Result<Response, Problem> {
+async fn page(State(app): State<App>, OriginalUri(uri): OriginalUri, headers: HeaderMap) -> Result<Response, Problem> {
+    // The page names its files relative to itself, so under a mount or an organisation it needs the last slash.
+    if !uri.path().ends_with('/') {
+        return Ok(Redirect::temporary(&format!("{}/", app.path_prefix())).into_response());
+    }
     let (nonce, frames) = (random_key(), frame_sources(&app, &headers));
     let html = String::from_utf8_lossy(&read("index.html")?).replace(NONCE_PLACEHOLDER, &nonce);
     let policy = format!("{POLICY}; style-src 'self' 'nonce-{nonce}'; frame-src {frames}");

@@ -20,8 +20,8 @@ const HINTS = [
   "Reply with the whole formula and nothing else.",
 ];
 
-// The page is served at /plugins/<id>/, so a copy of the plugin works under any id.
-const pluginId = location.pathname.split("/")[2] ?? "";
+// The page is served at …/plugins/<id>/, so a copy of the plugin works under any id, mount or organisation.
+const pluginId = location.pathname.split("/").at(-2) ?? "";
 const fields = reachableFields(ORDERS);
 const byId = (id: string) => document.getElementById(id) as HTMLElement;
 const draft = byId("draft") as HTMLTextAreaElement;

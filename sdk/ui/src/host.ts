@@ -46,6 +46,13 @@ export function followHost(element: HTMLElement = document.documentElement, onCh
   };
 }
 
+/** What comes before `/plugins/<id>/` in this page's path: where the host is mounted, and the organisation. */
+function pageRoot(): string {
+  if (typeof location === "undefined") return "";
+  // A mount or an organisation may itself be called "plugins".
+  return /^(.*?)\/plugins\/(?!plugins\/|orgs\/)/.exec(location.pathname)?.[1] ?? "";
+}
+
 /** A GET, or a POST if there is a body. It throws a `HostError` unless the reply is a success. */
 export async function request(to: Connection, path: string, body?: unknown, signal?: AbortSignal): Promise<Response> {
   // The page's own token must never go to another server.
@@ -53,7 +60,7 @@ export async function request(to: Connection, path: string, body?: unknown, sign
   const token = typeof to.token === "function" ? await to.token() : (to.token ?? fallback);
   const headers = new Headers(token ? { Authorization: `Bearer ${token}` } : {});
   if (body !== undefined) headers.set("Content-Type", "application/json");
-  const url = (to.baseUrl ?? "").replace(/\/$/, "") + path;
+  const url = (to.baseUrl ?? pageRoot()).replace(/\/$/, "") + path;
   const method = body === undefined ? "GET" : "POST";
   const response = await fetch(url, { method, headers, body: JSON.stringify(body), signal, credentials: "omit" }).catch(
     (error: unknown) => {

@@ -1,5 +1,6 @@
 import createClient from "openapi-fetch";
 import { session } from "../session/session";
+import { MOUNT, ROOT } from "./place";
 import type { components, paths } from "./schema";
 
 export type Schema = components["schemas"];
@@ -16,9 +17,12 @@ export class ApiError extends Error {
   }
 }
 
-/** `fetch` as the signed-in user. It throws an `ApiError` unless the reply is a success. */
-export async function hostFetch(input: RequestInfo | URL, init?: RequestInit): Promise<Response> {
-  const request = new Request(input, init);
+/** Signing in belongs to the host, not to the organisation that is being looked at. */
+const pathOf = (route: string) => (route.startsWith("/auth/") ? MOUNT : ROOT) + route;
+
+/** `fetch` of a route, as the signed-in user. It throws an `ApiError` unless the reply is a success. */
+export async function hostFetch(input: Request | string, init?: RequestInit): Promise<Response> {
+  const request = new Request(typeof input === "string" ? pathOf(input) : input, init);
   const token = session.get()?.token;
   if (token && new URL(request.url).origin === location.origin) request.headers.set("Authorization", `Bearer ${token}`);
   const response = await fetch(request).catch((error: unknown) => {
@@ -32,7 +36,7 @@ export async function hostFetch(input: RequestInfo | URL, init?: RequestInit): P
   throw new ApiError(response.status, body?.error?.message ?? `HTTP ${response.status}`, body?.error?.code);
 }
 
-export const api = createClient<paths>({ fetch: hostFetch });
+export const api = createClient<paths>({ baseUrl: ROOT, fetch: hostFetch });
 
 /** The body of a reply: `await body(api.GET("/api/v1/plugins"))`. */
 export async function body<T>(reply: Promise<{ data?: T }>): Promise<T> {

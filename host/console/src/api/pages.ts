@@ -4,7 +4,7 @@ const LARGEST_PAGE = 1000;
 
 export interface Page<T> {
   items: T[];
-  total: number;
+  total?: number;
   nextCursor?: string | null;
 }
 

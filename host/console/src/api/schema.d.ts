@@ -334,6 +334,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/me": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Say who the caller is */
+        get: operations["getMe"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/tokens": {
         parameters: {
             query?: never;
@@ -415,6 +432,219 @@ export interface paths {
         put?: never;
         /** Allow or decline a call */
         post: operations["answerApproval"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/organisations": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the organisations */
+        get: operations["listOrganisations"];
+        put?: never;
+        /** Create an organisation */
+        post: operations["createOrganisation"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/organisations/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read an organisation */
+        get: operations["getOrganisation"];
+        put?: never;
+        post?: never;
+        /** Delete an organisation and all its data */
+        delete: operations["deleteOrganisation"];
+        options?: never;
+        head?: never;
+        /** Replace an organisation's allowance */
+        patch: operations["updateOrganisation"];
+        trace?: never;
+    };
+    "/api/v1/packages": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the installed packages */
+        get: operations["listPackages"];
+        put?: never;
+        /** Review, install or update a package */
+        post: operations["installPackage"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/packages/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read an installed package */
+        get: operations["getPackage"];
+        put?: never;
+        post?: never;
+        /** Uninstall a package */
+        delete: operations["removePackage"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/packages/{id}/rollback": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Go back to the version before */
+        post: operations["rollBackPackage"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/packages/{id}/waiting": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Review the update that waits */
+        get: operations["reviewUpdate"];
+        put?: never;
+        post?: never;
+        /** Delete the update that waits */
+        delete: operations["declineUpdate"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/packages/{id}/approve": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Install the update that waits */
+        post: operations["approveUpdate"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/publishers": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the trusted publishers */
+        get: operations["listPublishers"];
+        put?: never;
+        /** Trust a publisher's key */
+        post: operations["trustPublisher"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/publishers/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Stop trusting a publisher */
+        delete: operations["untrustPublisher"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/credentials": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the plugins that want the caller's own credential */
+        get: operations["listCredentials"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/plugins/{id}/credential": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Say whether the caller has given a credential */
+        get: operations["getCredential"];
+        /** Set the caller's API key, or finish their sign-in */
+        put: operations["setCredential"];
+        post?: never;
+        /** Remove the caller's credential */
+        delete: operations["removeCredential"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/plugins/{id}/credential/authorize": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Start the caller's OAuth sign-in */
+        post: operations["connectCredential"];
         delete?: never;
         options?: never;
         head?: never;
@@ -523,6 +753,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/audit": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Search the audit log, newest first */
+        get: operations["searchAudit"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
@@ -579,6 +826,8 @@ export interface components {
             };
             rights: components["schemas"]["Rights"];
             settings?: components["schemas"]["Settings"] | null;
+            /** @description What each person has to bring, if the plugin wants their own credentials. */
+            credential?: components["schemas"]["CredentialDeclaration"] | null;
             problems: components["schemas"]["Diagnostic"][];
             /** Format: uint */
             toolCount: number;
@@ -635,6 +884,29 @@ export interface components {
                 [key: string]: boolean;
             };
         };
+        /** @description Each person calls with a credential of their own: {"kind": "apiKey"} or {"kind": "oauth"}. */
+        CredentialDeclaration: {
+            kind: components["schemas"]["CredentialKind"];
+            /** @description Tells people where to get one, as a string of at most 1,000 characters. */
+            description?: string | null;
+            /** @description Where a Wasm plugin's requests carry it: an origin, or the name of one of the settings' "addresses". */
+            origin?: string | null;
+            /** @description The name of the header that carries an API key. By default it is "Authorization". */
+            header?: string | null;
+            /** @description What comes before the key in the header, such as "Token ". By default "Bearer " in Authorization, else nothing. */
+            prefix?: string | null;
+            /** @description The name of the query parameter that carries an API key, in place of a header. */
+            query?: string | null;
+            /** @description The URL of the OAuth sign-in page, for a service that does not publish it. */
+            authorizationUrl?: string | null;
+            /** @description The URL of the OAuth token endpoint. It goes with "authorizationUrl". */
+            tokenUrl?: string | null;
+        };
+        /**
+         * @description "apiKey" for one that people paste, or "oauth" for one that they get by signing in.
+         * @enum {string}
+         */
+        CredentialKind: "apiKey" | "oauth";
         /** @description One problem with a plugin: where it is, what is wrong and what to do. */
         Diagnostic: {
             file: string;
@@ -690,6 +962,8 @@ export interface components {
             oauth?: {
                 [key: string]: string | null;
             } | null;
+            /** @description One key of an edit. With `#[serde(default)]`, it tells a key that was left out from a null one. */
+            credential?: components["schemas"]["CredentialDeclaration"] | null;
             /** @description One key of an edit. With `#[serde(default)]`, it tells a key that was left out from a null one. */
             command?: string | null;
             /** @description One key of an edit. With `#[serde(default)]`, it tells a key that was left out from a null one. */
@@ -1105,6 +1379,17 @@ export interface components {
             /** @description Why it is dormant, refused or unapproved. Absent otherwise. */
             reason?: string | null;
         };
+        Me: {
+            user: string;
+            organisation: string;
+            role: components["schemas"]["Role"];
+            readonly: boolean;
+            /** @description The only plugins and tools that they may use. */
+            scope?: string[] | null;
+            /** @description Whether they manage the host itself, and may act in any organisation. */
+            operator: boolean;
+        };
+        Role: "readonly" | "user" | "administrator";
         TokenPage: {
             items: components["schemas"]["Token"][];
             /** Format: uint */
@@ -1114,31 +1399,55 @@ export interface components {
         Token: {
             id: string;
             user: string;
-            /** @description The plugin that it is limited to. */
+            role: components["schemas"]["Role"];
+            /** @description Whether it can change nothing, whatever its role. */
+            readonly: boolean;
+            /** @description The plugin that it was made for. */
             plugin?: components["schemas"]["PluginId"] | null;
+            /** @description The only plugins and tools that it may use. */
+            scope?: string[] | null;
             /**
              * Format: int64
              * @description In seconds since the Unix epoch.
              */
-            expiresAt?: number | null;
+            expiresAt: number;
         };
+        /** @description What a new token may do. */
         NewToken: {
             user: string;
+            /** @default user */
+            role?: components["schemas"]["Role"];
+            /**
+             * @description It can change nothing, whatever its role.
+             * @default false
+             */
+            readonly?: boolean;
+            /** @description For a token that a plugin's own code will hold: it reaches that plugin, and the routes that others share. */
             plugin?: components["schemas"]["PluginId"] | null;
-            /** Format: uint32 */
+            /** @description The only plugins and tools that it may use, by id and by name. */
+            scope?: string[] | null;
+            /**
+             * Format: uint32
+             * @description 90 days by default.
+             */
             expiresInSeconds?: number | null;
         };
         Issued: {
             token: string;
             id: string;
             user: string;
-            /** @description The plugin that it is limited to. */
+            role: components["schemas"]["Role"];
+            /** @description Whether it can change nothing, whatever its role. */
+            readonly: boolean;
+            /** @description The plugin that it was made for. */
             plugin?: components["schemas"]["PluginId"] | null;
+            /** @description The only plugins and tools that it may use. */
+            scope?: string[] | null;
             /**
              * Format: int64
              * @description In seconds since the Unix epoch.
              */
-            expiresAt?: number | null;
+            expiresAt: number;
         };
         PageToken: {
             token: string;
@@ -1162,6 +1471,129 @@ export interface components {
         };
         Answer: {
             approve: boolean;
+        };
+        OrganisationNamePage: {
+            items: components["schemas"]["OrganisationName"][];
+            /** Format: uint */
+            total: number;
+            nextCursor?: string | null;
+        };
+        OrganisationName: {
+            name: string;
+        };
+        Organisation: {
+            name: string;
+            /** @description The commands, folders and private addresses that it may approve. Null, for the operator's own, means all. */
+            allowance?: components["schemas"]["Right"][] | null;
+        };
+        OrganisationUpdate: {
+            allowance: components["schemas"]["Right"][];
+        };
+        InstallationPage: {
+            items: components["schemas"]["Installation"][];
+            /** Format: uint */
+            total: number;
+            nextCursor?: string | null;
+        };
+        /** @description An installed plugin. */
+        Installation: {
+            id: components["schemas"]["PluginId"];
+            /** @description The key that every later version must be signed with. */
+            publisher?: string | null;
+            /** @description The version that serves. Null once it is removed, while its data is kept. */
+            current?: components["schemas"]["Release"] | null;
+            /** @description The version that a rollback returns to. */
+            previous?: components["schemas"]["Release"] | null;
+            /** @description An update that waits for approval. */
+            waiting?: components["schemas"]["Release"] | null;
+        };
+        /** @description One package of a plugin. */
+        Release: {
+            version: string;
+            /** @description The SHA-256 of the package's file. */
+            digest: string;
+            /** @description The key that it is signed with. */
+            publisher?: string | null;
+            /** @description Where the uploader said it came from. */
+            source?: string | null;
+            /** @description What its folder is called once unpacked. */
+            folder: string;
+            uploadedBy: string;
+            /** @description In RFC 3339 form. */
+            uploadedAt: string;
+        };
+        /** @description A package, as an administrator should see it before approving it. */
+        PackageReview: {
+            outcome: components["schemas"]["PackageOutcome"];
+            id: components["schemas"]["PluginId"];
+            version: string;
+            name?: string | null;
+            description?: string | null;
+            /** @description The SHA-256 of the package's file. */
+            digest: string;
+            /** @description Null if it is unsigned. */
+            publisher?: components["schemas"]["Signer"] | null;
+            /** @description The version that was installed before. */
+            replaces?: string | null;
+            /** @description Whether that version is a later one. */
+            downgrade: boolean;
+            rights: components["schemas"]["AskedRight"][];
+            /** @description Whether it asks for a new right, or would get data that another plugin left under its id. */
+            needsApproval: boolean;
+            warnings: string[];
+        };
+        PackageOutcome: "installed" | "reviewed" | "unchanged" | "waiting";
+        Signer: {
+            key: string;
+            /** @description What the organisation calls this key, if it trusts it. */
+            name?: string | null;
+            trusted: boolean;
+        };
+        AskedRight: {
+            /** @description A package with several MCP servers has a plugin for each. */
+            plugin: components["schemas"]["PluginId"];
+            right: components["schemas"]["Right"];
+            /** @description Whether the installed version does not ask for it. */
+            new: boolean;
+        };
+        UpdateApproval: {
+            /** @description That of the reviewed update, so that another cannot slip in. */
+            digest: string;
+        };
+        PublisherPage: {
+            items: components["schemas"]["Publisher"][];
+            /** Format: uint */
+            total: number;
+            nextCursor?: string | null;
+        };
+        Publisher: {
+            name: string;
+            /** @description A minisign public key: its line of base64, or the text of its file. */
+            key: string;
+        };
+        CredentialPage: {
+            items: components["schemas"]["Credential"][];
+            /** Format: uint */
+            total: number;
+            nextCursor?: string | null;
+        };
+        Credential: {
+            plugin: components["schemas"]["PluginId"];
+            name?: string | null;
+            kind: components["schemas"]["CredentialKind"];
+            /** @description Where to get one, in the words of the plugin's author. */
+            description?: string | null;
+            /** @description Where it is sent. Null until an administrator has given the plugin its address. */
+            origin?: string | null;
+            state: components["schemas"]["CredentialState"];
+            /** @description When it was given, in RFC 3339 form. */
+            savedAt?: string | null;
+        };
+        CredentialState: ("missing" | "set") | "expired" | "outdated";
+        NewCredential: {
+            apiKey: string;
+        } | {
+            callbackUrl: string;
         };
         AppPage: {
             items: components["schemas"]["App"][];
@@ -1283,6 +1715,52 @@ export interface components {
                 blob?: string | null;
                 ifMatch?: string | null;
             };
+        };
+        /** @enum {string} */
+        AuditKind: "administration" | "call" | "denial";
+        /**
+         * @description "unfinished" is a change that is still running, or whose process died before it could record the end.
+         * @enum {string}
+         */
+        AuditOutcome: "ok" | "error" | "denied" | "cancelled" | "unfinished";
+        /** @description It has no total, since counting would read the whole log. */
+        AuditPage: {
+            items: components["schemas"]["AuditRecord"][];
+            nextCursor?: string | null;
+        };
+        AuditRecord: {
+            /** @description As a cursor, it gives the records before this one. */
+            id: string;
+            /**
+             * Format: int64
+             * @description When it began, in milliseconds since the Unix epoch.
+             */
+            timeMs: number;
+            kind: components["schemas"]["AuditKind"];
+            /** @description Null if the request had no valid token. */
+            user?: string | null;
+            /** @description The plugins that the call came through, outermost first. */
+            chain: string[];
+            /** @description The plugin that ran or was changed. */
+            plugin?: string | null;
+            /** @description A tool's canonical name, an MCP method, or an HTTP method and path. */
+            action: string;
+            effect?: components["schemas"]["Effect"] | null;
+            outcome: components["schemas"]["AuditOutcome"];
+            /** @description The host's own words on the outcome, such as the right or the limit that was met. */
+            reason?: string | null;
+            /** Format: double */
+            durationMs: number;
+            /**
+             * Format: uint64
+             * @description How many events it stands for. Only a summary has more than 1.
+             */
+            count: number;
+            traceId?: string | null;
+            /** @description JSON text, cut at 4 KiB. Only with `--audit arguments`. */
+            arguments?: string | null;
+            /** @description The error's text, cut at 4 KiB. Only with `--audit arguments`. */
+            error?: string | null;
         };
     };
     responses: never;
@@ -2190,6 +2668,35 @@ export interface operations {
             };
         };
     };
+    getMe: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Me"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     listTokens: {
         parameters: {
             query?: {
@@ -2411,6 +2918,678 @@ export interface operations {
             };
         };
     };
+    listOrganisations: {
+        parameters: {
+            query?: {
+                limit?: number | null;
+                cursor?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OrganisationNamePage"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    createOrganisation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["OrganisationName"];
+            };
+        };
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Organisation"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getOrganisation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Organisation"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    deleteOrganisation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    updateOrganisation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["OrganisationUpdate"];
+            };
+        };
+        responses: {
+            /** @description Done */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Organisation"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listPackages: {
+        parameters: {
+            query?: {
+                limit?: number | null;
+                cursor?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["InstallationPage"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    installPackage: {
+        parameters: {
+            query?: {
+                dryRun?: boolean;
+                approve?: boolean;
+                changePublisher?: boolean;
+                source?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/octet-stream": string;
+            };
+        };
+        responses: {
+            /** @description Done */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PackageReview"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getPackage: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Installation"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    removePackage: {
+        parameters: {
+            query?: {
+                purge?: boolean;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    rollBackPackage: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Installation"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    reviewUpdate: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PackageReview"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    declineUpdate: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    approveUpdate: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["UpdateApproval"];
+            };
+        };
+        responses: {
+            /** @description Done */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Installation"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listPublishers: {
+        parameters: {
+            query?: {
+                limit?: number | null;
+                cursor?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PublisherPage"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    trustPublisher: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Publisher"];
+            };
+        };
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Publisher"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    untrustPublisher: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    listCredentials: {
+        parameters: {
+            query?: {
+                limit?: number | null;
+                cursor?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CredentialPage"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    getCredential: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Credential"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    setCredential: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewCredential"];
+            };
+        };
+        responses: {
+            /** @description Done */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Credential"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    removeCredential: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    connectCredential: {
+        parameters: {
+            query?: {
+                origin?: components["schemas"]["Origin"] | null;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SignIn"];
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
     listApps: {
         parameters: {
             query?: {
@@ -2597,6 +3776,47 @@ export interface operations {
                 };
                 content: {
                     "application/json": string;
+                };
+            };
+            /** @description A refusal or a failure */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Error"];
+                };
+            };
+        };
+    };
+    searchAudit: {
+        parameters: {
+            query?: {
+                kind?: components["schemas"]["AuditKind"] | null;
+                outcome?: components["schemas"]["AuditOutcome"] | null;
+                effect?: components["schemas"]["Effect"] | null;
+                user?: string | null;
+                plugin?: string | null;
+                action?: string | null;
+                q?: string | null;
+                sinceMs?: number | null;
+                untilMs?: number | null;
+                limit?: number | null;
+                cursor?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Done */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AuditPage"];
                 };
             };
             /** @description A refusal or a failure */

@@ -4,14 +4,14 @@ import { Link } from "wouter";
 import { ApiError } from "../api/client";
 import { Empty } from "../components/Empty";
 import { Problem } from "../components/Problem";
-import { session } from "../session/session";
+import { isAdministrator, useMe } from "../session/me";
 import { AGENT } from "./agent";
 import { useMessages } from "./messages";
 
 /** Says why a read from the agent failed, and what to do. */
 export function AgentUnavailable({ error, onRetry }: { error: Error; onRetry: () => void }) {
   const t = useMessages();
-  const administrator = session.useValue()?.administrator;
+  const administrator = isAdministrator(useMe());
   if (!(error instanceof ApiError && error.status === 503)) return <Problem error={error} onRetry={onRetry} />;
   return (
     <Empty icon={PowerOff} title={t.agentOff} hint={t.agentOffHint}>

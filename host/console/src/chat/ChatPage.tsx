@@ -10,7 +10,7 @@ import { HeaderButton } from "../components/HeaderButton";
 import { Loaded, Loading } from "../components/Loaded";
 import { useWords } from "../components/messages";
 import { PageHeader } from "../components/PageHeader";
-import { session } from "../session/session";
+import { useManages } from "../session/me";
 import { readConversation, useAgent } from "./agent";
 import { AgentUnavailable } from "./AgentUnavailable";
 import { AppBeside, AppMenu } from "./AppBeside";
@@ -79,7 +79,7 @@ function useAddress(): { id: string; stored?: string } {
 
 export function ChatPage() {
   const [t, words] = [useMessages(), useWords()];
-  const administrator = session.useValue()?.administrator;
+  const manages = useManages();
   const { id, stored } = useAddress();
   const { apps, beside } = useThreadApps(id);
   const status = useAgent<{ configured: boolean; model?: string }>("status");
@@ -96,15 +96,15 @@ export function ChatPage() {
     );
   }
   const blocker = !status.data.configured && (
-    <Empty icon={Cpu} title={t.noModel} hint={administrator ? t.noModelHint : t.askAdministrator}>
-      {administrator && <Button onClick={modelDialog.open}>{t.setUpModel}</Button>}
+    <Empty icon={Cpu} title={t.noModel} hint={manages ? t.noModelHint : t.askAdministrator}>
+      {manages && <Button onClick={modelDialog.open}>{t.setUpModel}</Button>}
     </Empty>
   );
   const list = <History current={id} onPick={history.close} />;
   return (
     <div className={classes.page}>
       <PageHeader title={t.chat} description={status.data.model} compact>
-        {administrator && !blocker && <HeaderButton icon={Cpu} label={t.model} onClick={modelDialog.open} />}
+        {manages && !blocker && <HeaderButton icon={Cpu} label={t.model} onClick={modelDialog.open} />}
         <AppMenu conversation={id} apps={apps} />
         {!wide && <HeaderButton icon={HistoryIcon} label={t.history} onClick={history.open} />}
         {stored && <HeaderButton icon={Plus} label={t.newChat} href="/chat" variant="filled" />}

@@ -1,5 +1,6 @@
 import { MessagesSquare } from "lucide-react";
 import type { Feature } from "../features";
+import { AGENT } from "./agent";
 import { ChatPage } from "./ChatPage";
 import { useMessages } from "./messages";
 
@@ -7,5 +8,7 @@ const link = { href: "/chat", icon: MessagesSquare, useLabel: () => useMessages(
 
 export default {
   order: 5,
-  pages: [{ path: "/chat/:id?/:app?", Component: ChatPage, link, forUsers: true }],
+  pages: [
+    { path: "/chat/:id?/:app?", Component: ChatPage, link, isFor: ({ scope }) => !scope || scope.includes(AGENT) },
+  ],
 } satisfies Feature;

@@ -9,6 +9,10 @@ interface Props {
   submitLabel: string;
   /** Marks the action as destructive, and makes the dialog small. */
   danger?: boolean;
+  /** Keeps it from being submitted yet. */
+  incomplete?: boolean;
+  /** There is nothing to cancel. */
+  final?: boolean;
   pending: boolean;
   error: unknown;
   onSubmit: () => void;
@@ -17,7 +21,8 @@ interface Props {
 }
 
 /** Render it only while it is open, so that nothing typed in it carries over to the next time. */
-export function FormDialog({ title, submitLabel, danger, pending, error, onSubmit, onClose, children }: Props) {
+export function FormDialog(props: Props) {
+  const { title, submitLabel, danger, incomplete, final, pending, error, onSubmit, onClose, children } = props;
   const words = useWords();
   const narrow = useMediaQuery("(max-width: 36em)", false, { getInitialValueInEffect: false });
   const [opener] = useState(document.activeElement);
@@ -44,10 +49,12 @@ export function FormDialog({ title, submitLabel, danger, pending, error, onSubmi
           <Stack className="sticky-actions">
             <Problem error={error} />
             <Group justify="flex-end" gap="xs">
-              <Button variant="default" onClick={onClose}>
-                {words.cancel}
-              </Button>
-              <Button type="submit" color={danger ? "red.9" : undefined} loading={pending}>
+              {!final && (
+                <Button variant="default" onClick={onClose}>
+                  {words.cancel}
+                </Button>
+              )}
+              <Button type="submit" color={danger ? "red.9" : undefined} loading={pending} disabled={incomplete}>
                 {submitLabel}
               </Button>
             </Group>

@@ -20,3 +20,9 @@ export function counted(count: number, noun: string): string {
 export function milliseconds(duration: number): string {
   return `${duration.toLocaleString(undefined, { maximumFractionDigits: duration < 10 ? 2 : 0 })} ms`;
 }
+
+/** Gives a function that writes a time in the chosen language. */
+export function useMoment(timeStyle: "short" | "medium" = "short"): (time: string | number) => string {
+  const locale = useLanguage();
+  return (time) => new Date(time).toLocaleString(locale, { dateStyle: "medium", timeStyle });
+}

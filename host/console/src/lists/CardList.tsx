@@ -1,14 +1,14 @@
-import { Button, Group, NativeSelect, Stack, TextInput } from "@mantine/core";
+import { Group, NativeSelect, Stack, TextInput } from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
-import { Search, SearchX } from "lucide-react";
+import { Search } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import type { Page } from "../api/pages";
 import type { Schema } from "../api/client";
-import { Empty } from "../components/Empty";
 import { Loaded } from "../components/Loaded";
 import { useWords } from "../components/messages";
 import classes from "./cards.module.css";
 import { useMessages } from "./messages";
+import { NoMatch } from "./NoMatch";
 import { Pager } from "./Pager";
 import { usePaged } from "./usePaged";
 
@@ -57,13 +57,6 @@ export function CardList<T>({ id, read, byType, statuses, empty, actions, childr
       onChange={(event) => change({ ...filter, [key]: event.currentTarget.value || undefined })}
     />
   );
-  const noMatch = (
-    <Empty icon={SearchX} title={t.noMatch}>
-      <Button variant="default" onClick={() => change({})}>
-        {t.clearFilters}
-      </Button>
-    </Empty>
-  );
   return (
     <Stack>
       <Group gap="xs" role="search">
@@ -89,7 +82,7 @@ export function CardList<T>({ id, read, byType, statuses, empty, actions, childr
       <Loaded query={paged.query}>
         {({ items }) => {
           if (items.length) return <div className={classes.grid}>{items.map(children)}</div>;
-          return Object.values(applied).some(Boolean) ? noMatch : empty;
+          return Object.values(applied).some(Boolean) ? <NoMatch onClear={() => change({})} /> : empty;
         }}
       </Loaded>
       <Pager paged={paged} />

@@ -3,7 +3,7 @@ import { notifications } from "@mantine/notifications";
 import { useMutation } from "@tanstack/react-query";
 import { useWords } from "../components/messages";
 import { useErrorToast } from "../components/Problem";
-import { FormDialog } from "../forms/FormDialog";
+import { ActionDialog } from "../forms/ActionDialog";
 import { useMessages } from "./messages";
 
 function Undo({ name, restore, toast }: { name: string; restore: () => Promise<unknown>; toast: string }) {
@@ -31,25 +31,20 @@ interface Props {
 }
 
 export function DeleteDialog({ name, consequence, remove, restore, onClose }: Props) {
-  const { mutate, isPending, error } = useMutation({
-    mutationFn: remove,
-    onSuccess: () => {
-      const id = `deleted ${Date.now()}`;
-      notifications.show({ id, autoClose: 20_000, message: <Undo name={name} restore={restore} toast={id} /> });
-      onClose();
-    },
-  });
+  const action = async () => {
+    await remove();
+    const id = `deleted ${Date.now()}`;
+    notifications.show({ id, autoClose: 20_000, message: <Undo name={name} restore={restore} toast={id} /> });
+  };
   return (
-    <FormDialog
+    <ActionDialog
       danger
       title={useMessages().confirmDelete(name)}
       submitLabel={useWords().delete}
-      pending={isPending}
-      error={error}
-      onSubmit={() => mutate()}
+      action={action}
       onClose={onClose}
     >
       <Text size="sm">{consequence}</Text>
-    </FormDialog>
+    </ActionDialog>
   );
 }

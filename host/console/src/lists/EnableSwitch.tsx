@@ -1,6 +1,7 @@
 import { Switch } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
 import { useErrorToast } from "../components/Problem";
+import { useManages } from "../session/me";
 import { useMessages } from "./messages";
 
 interface Props {
@@ -19,6 +20,7 @@ export function EnableSwitch({ name, enabled, save }: Props) {
   return (
     <Switch
       aria-label={useMessages().enable(name)}
+      disabled={!useManages()}
       checked={isPending ? variables : enabled}
       onChange={(event) => mutate(event.currentTarget.checked)}
     />

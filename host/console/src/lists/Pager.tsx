@@ -8,10 +8,11 @@ export function Pager<T>({ paged: { query, skipped, previous, next } }: { paged:
   if (!query.data || (!previous && !next)) return null;
   const { items, total } = query.data;
   const format = (count: number) => count.toLocaleString();
+  const [first, last] = [format(skipped + 1), format(skipped + items.length)];
   return (
     <Group justify="flex-end" gap="xs">
       <Text size="sm" c="dimmed" role="status">
-        {t.range(format(skipped + 1), format(skipped + items.length), format(total))}
+        {total === undefined ? `${first}–${last}` : t.range(first, last, format(total))}
       </Text>
       <ActionIcon variant="default" size="lg" aria-label={t.previous} disabled={!previous} onClick={previous}>
         <ChevronLeft size={16} />

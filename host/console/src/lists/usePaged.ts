@@ -9,7 +9,7 @@ export type Paged<T> = ReturnType<typeof usePaged<T>>;
 export const REFRESH_MS = 5_000;
 
 /** One page of a list at a time. A change of `key`, which holds the filters, goes back to the first. */
-export function usePaged<T>(key: unknown[], limit: number, read: PageReader<T>) {
+export function usePaged<T>(key: unknown[], limit: number, read: PageReader<T>, still = false) {
   const list = JSON.stringify(key);
   const [trail, setTrail] = useState({ list, cursors: [] as string[] });
   const { cursors } = trail;
@@ -19,7 +19,8 @@ export function usePaged<T>(key: unknown[], limit: number, read: PageReader<T>) 
     queryKey: [...key, limit, cursor],
     queryFn: () => body(read({ limit, cursor })),
     placeholderData: keepPreviousData,
-    refetchInterval: REFRESH_MS,
+    refetchInterval: !still && REFRESH_MS,
+    refetchOnWindowFocus: !still,
   });
   if (trail.list !== list) go([]);
   else if (cursor && !query.isPlaceholderData && query.data?.items.length === 0) go(cursors.slice(0, -1));

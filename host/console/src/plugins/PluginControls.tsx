@@ -8,6 +8,7 @@ import { download } from "../forms/files";
 import { DeleteDialog } from "../lists/DeleteDialog";
 import { EnableSwitch } from "../lists/EnableSwitch";
 import { ItemMenu, type Action } from "../lists/ItemMenu";
+import { useManages } from "../session/me";
 import { useMessages } from "./messages";
 import { about, nameOf, readManifest, unchanged, type Plugin } from "./plugin";
 import { PluginDialog } from "./PluginDialog";
@@ -20,6 +21,7 @@ export function PluginSwitch({ plugin }: { plugin: Plugin }) {
 export function PluginMenu({ plugin }: { plugin: Plugin }) {
   const t = useMessages();
   const words = useWords();
+  const editable = useManages() && plugin.editable;
   const report = useErrorToast();
   const [, navigate] = useLocation();
   // A dialog holds on to the version that it opened with, which is what If-Match must name.
@@ -40,7 +42,7 @@ export function PluginMenu({ plugin }: { plugin: Plugin }) {
   };
   return (
     <>
-      <ItemMenu name={nameOf(plugin)} actions={plugin.editable ? [editing, exporting, deleting] : [exporting]} />
+      <ItemMenu name={nameOf(plugin)} actions={editable ? [editing, exporting, deleting] : [exporting]} />
       {dialog?.kind === "edit" && <PluginDialog plugin={dialog.plugin} onClose={close} />}
       {dialog?.kind === "delete" && (
         <DeleteDialog

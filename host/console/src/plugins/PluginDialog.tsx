@@ -15,11 +15,12 @@ import { useState } from "react";
 import { useLocation } from "wouter";
 import { api, body } from "../api/client";
 import { useWords } from "../components/messages";
+import { CredentialFields } from "../credentials/CredentialFields";
 import { isEmpty } from "../forms/changes";
 import { EntryRows } from "../forms/EntryRows";
 import { FormDialog } from "../forms/FormDialog";
 import { IconPicker } from "../forms/IconPicker";
-import { draftOf, ENTRY_LISTS, isComplete, movesSecrets, originOf, requestOf, type Draft } from "./draft";
+import { draftOf, entryLists, isComplete, movesSecrets, originOf, requestOf, type Draft } from "./draft";
 import { useMessages } from "./messages";
 import { unchanged, type Plugin } from "./plugin";
 
@@ -138,7 +139,10 @@ export function PluginDialog({ plugin, onClose }: { plugin?: Plugin; onClose: ()
           />
         </div>
       )}
-      {ENTRY_LISTS[draft.connection].map((list) => (
+      {draft.connection !== "stdio" && (
+        <CredentialFields value={draft.credential} onChange={(credential) => update({ credential })} />
+      )}
+      {entryLists(draft).map((list) => (
         <EntryRows
           key={list}
           {...lists[list]}

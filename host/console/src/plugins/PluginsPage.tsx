@@ -6,6 +6,8 @@ import { Empty } from "../components/Empty";
 import { PageHeader } from "../components/PageHeader";
 import { CardList } from "../lists/CardList";
 import { ItemCard } from "../lists/ItemCard";
+import { UploadButton } from "../packages/UploadButton";
+import { useManages } from "../session/me";
 import { ImportDialog } from "./ImportDialog";
 import { useMessages } from "./messages";
 import { nameOf, type Plugin } from "./plugin";
@@ -45,12 +47,17 @@ export function PluginsPage() {
   return (
     <>
       <PageHeader title={t.plugins} description={t.intro}>
-        <Button variant="default" leftSection={<FileUp size={16} />} onClick={() => setDialog("import")}>
-          {t.importOpenApi}
-        </Button>
-        <Button leftSection={<Plus size={16} />} onClick={() => setDialog("create")}>
-          {t.newPlugin}
-        </Button>
+        {useManages() && (
+          <>
+            <UploadButton />
+            <Button variant="default" leftSection={<FileUp size={16} />} onClick={() => setDialog("import")}>
+              {t.importOpenApi}
+            </Button>
+            <Button leftSection={<Plus size={16} />} onClick={() => setDialog("create")}>
+              {t.newPlugin}
+            </Button>
+          </>
+        )}
       </PageHeader>
       <CardList
         id="plugins"

@@ -22,10 +22,16 @@ export interface Draft {
   query: Entry[];
   oauth: Entry[];
   env: Entry[];
+  credential: Schema["CredentialDeclaration"] | null;
 }
 
 /** The lists of entries that each kind of connection has. */
-export const ENTRY_LISTS = { http: ["headers", "query"], mcp: ["headers", "oauth"], stdio: ["env"] } as const;
+const ENTRY_LISTS = { http: ["headers", "query"], mcp: ["headers", "oauth"], stdio: ["env"] } as const;
+
+export function entryLists({ connection, credential }: Draft) {
+  const needsClient = connection === "http" && credential?.kind === "oauth";
+  return [...ENTRY_LISTS[connection], ...(needsClient ? (["oauth"] as const) : [])];
+}
 
 export function originOf(url: string): string | undefined {
   return /^https?:\/\//i.test(url.trim()) && URL.canParse(url) ? new URL(url).origin : undefined;
@@ -55,14 +61,13 @@ export function draftOf(plugin?: Plugin): Draft {
     query: storedEntries(plugin?.secrets.query),
     oauth: storedEntries(plugin?.secrets.oauth),
     env: storedEntries(plugin?.secrets.env),
+    credential: plugin?.credential ?? null,
   };
 }
 
 export function isComplete(draft: Draft): boolean {
   const address = draft.connection === "stdio" ? draft.command.trim() : originOf(draft.url);
-  const faulty = ENTRY_LISTS[draft.connection].some((list) =>
-    draft[list].some((entry) => entryFault(entry, draft[list])),
-  );
+  const faulty = entryLists(draft).some((list) => draft[list].some((entry) => entryFault(entry, draft[list])));
   return !!(draft.name.trim() && draft.description.trim() && address) && !faulty;
 }
 
@@ -84,8 +89,8 @@ function fieldsOf(draft: Draft, otherPrivateOrigins: string[]): Schema["PluginFi
     sortOrder: Number(sortOrder) || 0,
     ...(connection === "stdio"
       ? { command: command.trim(), args: args.split("\n").filter(Boolean) }
-      : { url: url.trim(), permissions: { http: draft.otherOrigins, privateHttp } }),
-    ...Object.fromEntries(ENTRY_LISTS[connection].map((list) => [list, entriesPatch(draft[list])])),
+      : { url: url.trim(), credential: draft.credential, permissions: { http: draft.otherOrigins, privateHttp } }),
+    ...Object.fromEntries(entryLists(draft).map((list) => [list, entriesPatch(draft[list])])),
   };
 }
 

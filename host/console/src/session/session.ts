@@ -1,9 +1,9 @@
+import { MOUNT } from "../api/place";
 import { stored } from "../stored";
 
 export interface Session {
   token: string;
-  user: string;
-  administrator: boolean;
 }
 
-export const session = stored<Session | null>("mortise.session", null);
+/** One for each mount, so that two hosts on one site never get each other's tokens. */
+export const session = stored<Session | null>(`mortise.session${MOUNT}`, null);

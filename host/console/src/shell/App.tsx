@@ -5,6 +5,7 @@ import { Loading } from "../components/Loaded";
 import { useLanguage } from "../i18n";
 import { signIn, takeLink, type FailedLink } from "../session/link";
 import { session } from "../session/session";
+import { SignedIn } from "../session/SignedIn";
 import { SignIn } from "../session/SignIn";
 import { Layout } from "./Layout";
 
@@ -38,8 +39,10 @@ export function App() {
   if (link === "pending") return <Loading />;
   if (!current) return <SignIn failed={link === "none" ? undefined : link} />;
   return (
-    <Router hook={useHashLocation}>
-      <Layout user={current} />
-    </Router>
+    <SignedIn key={current.token}>
+      <Router hook={useHashLocation}>
+        <Layout />
+      </Router>
+    </SignedIn>
   );
 }

@@ -1,16 +1,16 @@
-import { ActionIcon, AppShell, Box, Burger, Button, Group, NavLink, ScrollArea, Text } from "@mantine/core";
+import { AppShell, Box, Burger, Button, Group, NavLink, ScrollArea, Text } from "@mantine/core";
 import { useMediaQuery } from "@mantine/hooks";
-import { Compass, LogOut } from "lucide-react";
+import { Compass } from "lucide-react";
 import { Suspense, useEffect, useRef, useState } from "react";
 import { Link, Redirect, Route, Switch, useLocation } from "wouter";
 import { Empty } from "../components/Empty";
 import { Loading } from "../components/Loaded";
 import { features, type Page } from "../features";
-import { session, type Session } from "../session/session";
+import { isAdministrator, useMe } from "../session/me";
+import { Account } from "./Account";
 import { Boundary } from "./Boundary";
 import logo from "./logo.svg";
 import { useMessages } from "./messages";
-import { Preferences } from "./Preferences";
 
 function Brand() {
   return (
@@ -38,7 +38,8 @@ function PageLink({ href, icon: Icon, useLabel }: NonNullable<Page["link"]>) {
   );
 }
 
-export function Layout({ user }: { user: Session }) {
+export function Layout() {
+  const me = useMe();
   const t = useMessages();
   const [location] = useLocation();
   const [opened, setOpened] = useState(false);
@@ -51,7 +52,7 @@ export function Layout({ user }: { user: Session }) {
     scrollTo(0, 0);
   }, [location]);
 
-  const pages = features().flatMap(({ pages }) => pages.filter((page) => user.administrator || page.forUsers));
+  const pages = features().flatMap(({ pages }) => pages.filter(({ isFor = isAdministrator }) => isFor(me)));
   const links = pages.flatMap((page) => page.link ?? []);
   return (
     <AppShell
@@ -84,22 +85,7 @@ export function Layout({ user }: { user: Session }) {
           ))}
           {features().map(({ Sidebar }, index) => Sidebar && <Sidebar key={index} />)}
         </AppShell.Section>
-        <Group gap={0} wrap="nowrap">
-          <Text size="sm" c="dimmed" truncate flex={1} pl="xs">
-            {user.user}
-          </Text>
-          <Preferences />
-          <ActionIcon
-            variant="subtle"
-            color="gray"
-            size="lg"
-            aria-label={t.signOut}
-            title={t.signOut}
-            onClick={() => session.set(null)}
-          >
-            <LogOut size={18} />
-          </ActionIcon>
-        </Group>
+        <Account />
       </AppShell.Navbar>
       <AppShell.Main ref={main} tabIndex={-1}>
         <Box maw={1320} mx="auto">

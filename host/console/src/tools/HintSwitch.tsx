@@ -2,6 +2,7 @@ import { Switch } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
 import { useErrorToast } from "../components/Problem";
 import { grant, type Plugin } from "../plugins/plugin";
+import { useManages } from "../session/me";
 import { useMessages } from "./messages";
 import type { Tool } from "./tool";
 
@@ -19,7 +20,7 @@ export function HintSwitch({ plugin, tool }: { plugin: Plugin; tool: Tool }) {
       mb="md"
       label={t.trustHint}
       description={t.trustHintEffect}
-      disabled={others.includes("readOnlyHint:*")}
+      disabled={!useManages() || others.includes("readOnlyHint:*")}
       checked={tool.effect.kind === "readonly"}
       onChange={(event) => mutate(event.currentTarget.checked)}
     />

@@ -13,7 +13,7 @@ import { ItemMenu, type Action } from "../lists/ItemMenu";
 import type { Plugin } from "../plugins/plugin";
 import { EffectBadge } from "./EffectBadge";
 import { useMessages } from "./messages";
-import { about, hasEditableTools, NEW, pageOf, unchanged, type Tool } from "./tool";
+import { about, useEditableTools, NEW, pageOf, unchanged, type Tool } from "./tool";
 
 function ToolCard({ tool, editable }: { tool: Tool; editable: boolean }) {
   const t = useMessages();
@@ -59,7 +59,7 @@ function ToolCard({ tool, editable }: { tool: Tool; editable: boolean }) {
 export function PluginTools({ plugin }: { plugin: Plugin }) {
   const t = useMessages();
   const id = plugin.id ?? "";
-  const editable = hasEditableTools(plugin);
+  const editable = useEditableTools(plugin);
   const add = editable && (
     <Button component={Link} href={pageOf({ plugin: id, id: NEW })} leftSection={<Plus size={16} />}>
       {t.newTool}

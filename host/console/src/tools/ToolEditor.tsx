@@ -10,6 +10,7 @@ import { useWords } from "../components/messages";
 import { PageHeader } from "../components/PageHeader";
 import { Problem } from "../components/Problem";
 import type { Plugin } from "../plugins/plugin";
+import { useManages } from "../session/me";
 import { isComplete, requestOf } from "./draft";
 import { EffectBadge } from "./EffectBadge";
 import { HintSwitch } from "./HintSwitch";
@@ -17,7 +18,7 @@ import { useMessages } from "./messages";
 import type { Row } from "./rows";
 import { RowTable } from "./RowTable";
 import { Basics, RequestLine } from "./Sections";
-import { hasEditableTools, NEW, pageOf, unchanged, type Tool } from "./tool";
+import { useEditableTools, NEW, pageOf, unchanged, type Tool } from "./tool";
 import { Trial } from "./Trial";
 import { useDraft } from "./useDraft";
 
@@ -33,7 +34,8 @@ export function ToolEditor({ plugin, tool }: { plugin: Plugin; tool?: Tool }) {
   const [open, setOpen] = useState<string[]>([...SECTIONS]);
   const [checked, setChecked] = useState(false);
   const [trying, setTrying] = useState(false);
-  const editable = hasEditableTools(plugin);
+  const editable = useEditableTools(plugin);
+  const manages = useManages();
   const http = plugin.type === "http";
   const fields = requestOf(draft, base);
 
@@ -106,7 +108,7 @@ export function ToolEditor({ plugin, tool }: { plugin: Plugin; tool?: Tool }) {
         description={summary}
         icon={tool && <Icon icon={tool.icon ?? "wrench"} name={tool.title} size={52} />}
       >
-        {tool && (
+        {tool && manages && (
           <Button
             variant={dirty ? "default" : "filled"}
             leftSection={<Play size={16} />}
@@ -116,7 +118,7 @@ export function ToolEditor({ plugin, tool }: { plugin: Plugin; tool?: Tool }) {
           </Button>
         )}
       </PageHeader>
-      {!editable && (
+      {!editable && manages && (
         <Text size="sm" c="dimmed" mb="md">
           {t.readOnly}
         </Text>

@@ -5,7 +5,7 @@ import { Loaded } from "../components/Loaded";
 import { Trail } from "../components/Trail";
 import { useMessages } from "../plugins/messages";
 import { nameOf, usePlugin, type Plugin } from "../plugins/plugin";
-import { hasEditableTools, NEW } from "./tool";
+import { useEditableTools, NEW } from "./tool";
 import { ToolEditor } from "./ToolEditor";
 
 function Existing({ plugin, tool }: { plugin: Plugin; tool: string }) {
@@ -20,6 +20,7 @@ function Existing({ plugin, tool }: { plugin: Plugin; tool: string }) {
 export function ToolPage() {
   const { id, tool } = useParams<{ id: string; tool: string }>();
   const query = usePlugin(id);
+  const editable = useEditableTools(query.data);
   const steps = [
     { href: "/plugins", label: useMessages().plugins },
     { href: `/plugins/${id}`, label: query.data ? nameOf(query.data) : id },
@@ -29,7 +30,7 @@ export function ToolPage() {
       <Trail steps={steps} />
       <Loaded query={query}>
         {(plugin) =>
-          tool === NEW && hasEditableTools(plugin) ? (
+          tool === NEW && editable ? (
             <ToolEditor key={id} plugin={plugin} />
           ) : (
             <Existing plugin={plugin} tool={decodeURIComponent(tool)} />

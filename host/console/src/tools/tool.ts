@@ -1,5 +1,6 @@
 import { api, body, type Schema } from "../api/client";
 import type { Plugin } from "../plugins/plugin";
+import { useManages } from "../session/me";
 
 export type Tool = Schema["DeclaredTool"];
 
@@ -9,7 +10,8 @@ export const NEW = "new";
 export const pageOf = (tool: { plugin: string; id: string }) =>
   `/plugins/${tool.plugin}/tools/${encodeURIComponent(tool.id)}`;
 
-export const hasEditableTools = (plugin: Plugin) => plugin.editable && plugin.type === "http";
+export const useEditableTools = (plugin: Plugin | undefined) =>
+  useManages() && !!plugin?.editable && plugin.type === "http";
 
 /** The `params` of a request about this tool. */
 export const about = (tool: Tool) => ({ path: { id: tool.plugin, tool: tool.id } });

@@ -71,6 +71,9 @@ pub(super) struct Me {
     organisation: String,
     role: Role,
     readonly: bool,
+    /// The only plugins and tools that they may use.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    scope: Option<Vec<String>>,
     /// Whether they manage the host itself, and may act in any organisation.
     operator: bool,
 }
@@ -81,6 +84,7 @@ pub(super) async fn me(Authenticated(caller): Authenticated, State(app): State<A
         organisation: app.runtime.organisation().into(),
         role: caller.role(),
         readonly: caller.ceiling == Effect::Readonly,
+        scope: caller.scope.as_deref().map(<[_]>::to_vec),
         operator: caller.operator,
     })
 }

@@ -1,14 +1,14 @@
 import { Stack, Table } from "@mantine/core";
 import { CodeBlock } from "../../components/CodeBlock";
 import { Panel } from "../../components/Panel";
-import { useLanguage } from "../../i18n";
+import { useMoment } from "../../i18n";
 import type { Plugin } from "../plugin";
 import { useMessages } from "./messages";
 
 export function About({ plugin, manifest }: { plugin: Plugin; manifest: object | undefined }) {
   const t = useMessages();
-  const language = useLanguage();
-  const change = (time?: string, user = "") => time && `${new Date(time).toLocaleString(language)} · ${user}`;
+  const moment = useMoment();
+  const change = (time?: string, user = "") => time && `${moment(time)} · ${user}`;
   const facts = [
     [t.facts.version, plugin.version],
     [t.facts.location, plugin.location],

@@ -1,13 +1,17 @@
 import { Anchor, Button } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
-import { api, body } from "../../api/client";
+import { body, type Schema } from "../../api/client";
 import { useErrorToast } from "../../components/Problem";
 import { originOf } from "../draft";
-import { about, type Plugin } from "../plugin";
 import { useMessages } from "./messages";
 
-/** Starts the OAuth sign-in to an MCP plugin's server, in a new tab. */
-export function Authorize({ plugin }: { plugin: Plugin }) {
+interface Props {
+  label: string;
+  start: () => Promise<{ data?: Schema["SignIn"] }>;
+}
+
+/** Starts an OAuth sign-in to a plugin's service, in a new tab. */
+export function Authorize({ label, start }: Props) {
   const t = useMessages();
   const {
     mutate,
@@ -16,7 +20,7 @@ export function Authorize({ plugin }: { plugin: Plugin }) {
     reset,
   } = useMutation({
     mutationFn: async () => {
-      const started = await body(api.POST("/api/v1/plugins/{id}/authorize", { params: about(plugin) }));
+      const started = await body(start());
       // The address comes from the plugin's server.
       if (!originOf(started.url)) throw new Error(t.badSignInPage);
       return started.url;
@@ -29,8 +33,8 @@ export function Authorize({ plugin }: { plugin: Plugin }) {
       {t.continueAt(new URL(url).host)}
     </Anchor>
   ) : (
-    <Button size="compact-sm" variant="default" loading={isPending} onClick={() => mutate()}>
-      {t.signIn}
+    <Button size="xs" variant="default" loading={isPending} onClick={() => mutate()}>
+      {label}
     </Button>
   );
 }

@@ -1,13 +1,16 @@
 import { Alert, Button, Group, Stack, Text } from "@mantine/core";
 import { CircleAlert, ShieldAlert, Unplug } from "lucide-react";
+import { api } from "../../api/client";
+import { useManages } from "../../session/me";
 import { useMessages as usePluginMessages } from "../messages";
-import type { Plugin } from "../plugin";
+import { about, type Plugin } from "../plugin";
 import { Authorize } from "./Authorize";
 import { useMessages } from "./messages";
 
 /** What keeps a plugin from working, above whichever tab is open. */
 export function Notices({ plugin, onReview }: { plugin: Plugin; onReview?: () => void }) {
   const t = useMessages();
+  const manages = useManages();
   const { conditions } = usePluginMessages();
   const { problems, health, rights, stale } = plugin;
   const unapproved = rights.pending.length > 0;
@@ -50,7 +53,12 @@ export function Notices({ plugin, onReview }: { plugin: Plugin; onReview?: () =>
         >
           <Group justify="space-between" align="flex-start">
             {health.reason}
-            {health.state === "needsAuthorization" && <Authorize plugin={plugin} />}
+            {health.state === "needsAuthorization" && manages && (
+              <Authorize
+                label={t.signIn}
+                start={() => api.POST("/api/v1/plugins/{id}/authorize", { params: about(plugin) })}
+              />
+            )}
           </Group>
         </Alert>
       )}

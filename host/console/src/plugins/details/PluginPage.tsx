@@ -6,6 +6,8 @@ import { Loaded } from "../../components/Loaded";
 import { PageHeader } from "../../components/PageHeader";
 import { Trail } from "../../components/Trail";
 import { asObject } from "../../forms/fields";
+import { useInstallation } from "../../packages/installation";
+import { Versions } from "../../packages/Versions";
 import { PluginTools } from "../../tools/PluginTools";
 import { useMessages as useListMessages } from "../messages";
 import { nameOf, readManifest, usePlugin, type Plugin } from "../plugin";
@@ -26,17 +28,23 @@ function Details({ plugin, tab }: { plugin: Plugin; tab: string | undefined }) {
     queryKey: ["manifest", plugin.id, plugin.version],
     queryFn: () => readManifest(plugin),
   });
+  const installation = useInstallation(plugin).data;
   const panels = {
     tools: <PluginTools plugin={plugin} />,
     rights: <Rights plugin={plugin} />,
     settings: plugin.settings && <Settings plugin={plugin} declared={plugin.settings} />,
     page: plugin.status === "active" && !!asObject(manifest?.routes).files && <OwnPage plugin={plugin} />,
     activity: <Activity plugin={plugin} />,
+    versions: installation?.current && <Versions installation={installation} />,
     about: <About plugin={plugin} manifest={manifest} />,
   };
   const tabs = (Object.keys(panels) as (keyof typeof panels)[]).filter((key) => panels[key]);
   const current = tabs.find((key) => key === tab) ?? (plugin.settings && !plugin.toolCount ? "settings" : "tools");
-  const counts: Partial<Record<string, number>> = { tools: plugin.toolCount, rights: plugin.rights.pending.length };
+  const counts: Partial<Record<string, number>> = {
+    tools: plugin.toolCount,
+    rights: plugin.rights.pending.length,
+    versions: installation?.waiting ? 1 : 0,
+  };
   const show = (next: string | null) => navigate(`/plugins/${plugin.id ?? ""}/${next ?? ""}`, { replace: true });
   const summary = (
     <Stack gap={6}>
@@ -72,7 +80,7 @@ function Details({ plugin, tab }: { plugin: Plugin; tab: string | undefined }) {
               px={{ base: 10, sm: "md" }}
               rightSection={
                 counts[key] ? (
-                  <Badge size="sm" color={key === "rights" ? "orange" : "gray"}>
+                  <Badge size="sm" color={key === "tools" ? "gray" : "orange"}>
                     {counts[key]}
                   </Badge>
                 ) : undefined

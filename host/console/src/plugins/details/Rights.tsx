@@ -1,14 +1,17 @@
-import { Badge, Box, Button, Group, Text } from "@mantine/core";
+import { Badge, Button } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
 import { ShieldCheck } from "lucide-react";
 import { Empty } from "../../components/Empty";
 import { Panel } from "../../components/Panel";
 import { useErrorToast } from "../../components/Problem";
+import { useManages } from "../../session/me";
 import { grant, type Plugin } from "../plugin";
 import { useMessages } from "./messages";
+import { RightRow } from "./RightRow";
 
 export function Rights({ plugin }: { plugin: Plugin }) {
   const t = useMessages();
+  const manages = useManages();
   const { asked, granted, pending } = plugin.rights;
   const { mutate, isPending } = useMutation({
     mutationFn: (rights: string[]) => grant(plugin, rights),
@@ -17,22 +20,13 @@ export function Rights({ plugin }: { plugin: Plugin }) {
   const all = [...new Set([...asked, ...granted])];
   if (!all.length) return <Empty icon={ShieldCheck} title={t.noRights} hint={t.noRightsHint} />;
 
-  const meanings: Partial<Record<string, string>> = t.rights;
   const row = (right: string) => {
     const held = granted.includes(right);
     const action = held ? t.revoke : t.approve;
     return (
-      <Group key={right} role="listitem" py="sm" style={{ borderTop: "1px solid var(--line)" }}>
-        <Box flex="1 1 240px" miw={0}>
-          <Text size="sm" fw={500}>
-            {meanings[right.split(":")[0] ?? ""]}
-          </Text>
-          <Text size="xs" c="dimmed" ff="monospace">
-            {right}
-          </Text>
-        </Box>
+      <RightRow key={right} right={right}>
         <Badge color={held ? "green" : "orange"}>{held ? t.granted : t.pending}</Badge>
-        {!plugin.bundled && (
+        {manages && !plugin.bundled && (
           <Button
             size="xs"
             w={88}
@@ -43,10 +37,10 @@ export function Rights({ plugin }: { plugin: Plugin }) {
             {action}
           </Button>
         )}
-      </Group>
+      </RightRow>
     );
   };
-  const approveAll = pending.length > 0 && (
+  const approveAll = manages && pending.length > 0 && (
     <Button loading={isPending} onClick={() => mutate(all)}>
       {t.approveAll}
     </Button>

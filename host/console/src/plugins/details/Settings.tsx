@@ -1,4 +1,4 @@
-import { Button, Input, Stack } from "@mantine/core";
+import { Button, Fieldset, Input, Stack } from "@mantine/core";
 import { notifications } from "@mantine/notifications";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
@@ -10,12 +10,14 @@ import { Problem } from "../../components/Problem";
 import { FieldInput } from "../../forms/FieldInput";
 import { fieldFault, fieldsOf, jsonOf, parseJson, textOf, type Field } from "../../forms/fields";
 import { SecretInput, type SecretEdit } from "../../forms/SecretInput";
+import { useManages } from "../../session/me";
 import { about, type Plugin } from "../plugin";
 import { useMessages } from "./messages";
 
 export function Settings({ plugin, declared }: { plugin: Plugin; declared: Schema["Settings"] }) {
   const t = useMessages();
   const words = useWords();
+  const manages = useManages();
   const fields = fieldsOf(declared.schema);
   const read = () => body(api.GET("/api/v1/plugins/{id}/settings", { params: about(plugin) }));
   const stored = useQuery({ queryKey: ["settings", plugin.id], queryFn: read });
@@ -85,15 +87,19 @@ export function Settings({ plugin, declared }: { plugin: Plugin; declared: Schem
               submit();
             }}
           >
-            <Stack maw={640}>
-              {fields.map((field) => input(field, values[field.name]))}
-              <Stack className="sticky-actions">
-                <Problem error={save.error} />
-                <Button type="submit" w="fit-content" disabled={!edited.length} loading={save.isPending}>
-                  {words.save}
-                </Button>
+            <Fieldset variant="unstyled" disabled={!manages}>
+              <Stack maw={640}>
+                {fields.map((field) => input(field, values[field.name]))}
+                <Stack className="sticky-actions">
+                  <Problem error={save.error} />
+                  {manages && (
+                    <Button type="submit" w="fit-content" disabled={!edited.length} loading={save.isPending}>
+                      {words.save}
+                    </Button>
+                  )}
+                </Stack>
               </Stack>
-            </Stack>
+            </Fieldset>
           </form>
         )}
       </Loaded>

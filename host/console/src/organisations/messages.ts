@@ -1,0 +1,41 @@
+import { defineMessages } from "../i18n";
+
+export const useMessages = defineMessages(
+  {
+    organisations: "Organisations",
+    intro: "Each has its own plugins, tokens, secrets and logs.",
+    newOrganisation: "New organisation",
+    nameHint: "Up to 63 lower-case letters, digits and hyphens. It cannot change.",
+    operatorsOwn: "The operators' own. It needs no allowance.",
+    current: "You are here",
+    open: "Switch",
+    switchTo: (name: string) => `Switch to ${name}`,
+    allowance: "Allowance",
+    allowanceOf: (name: string) => `Allowance of ${name}`,
+    allowanceHint:
+      "Commands, folders and private addresses reach the machine that all organisations share, so its plugins get only those listed here. A command runs outside the sandbox.",
+    rights: "Allowed rights",
+    rightsHint: "One on each line, as a plugin's Rights tab writes them. Taking one out withdraws it at once.",
+    confirmDelete: (name: string) => `Delete ${name}?`,
+    deleteConsequence: "Its plugins, tokens, secrets and data are deleted for good.",
+    typeName: "Type its name to confirm",
+  },
+  {
+    organisations: "组织",
+    intro: "每个组织都有独立的插件、令牌、密钥和日志。",
+    newOrganisation: "新建组织",
+    nameHint: "最多 63 个小写字母、数字或连字符，创建后不可修改。",
+    operatorsOwn: "运维人员所在的组织，无需许可。",
+    current: "当前组织",
+    open: "切换",
+    switchTo: (name) => `切换到 ${name}`,
+    allowance: "许可范围",
+    allowanceOf: (name) => `${name} 的许可范围`,
+    allowanceHint: "命令、文件夹和内网地址涉及所有组织共用的主机，其插件只能获得此处列出的权限。命令在沙箱之外运行。",
+    rights: "允许的权限",
+    rightsHint: "每行一项，写法与插件“权限”页一致。删除后立即撤回。",
+    confirmDelete: (name) => `删除 ${name}？`,
+    deleteConsequence: "其插件、令牌、密钥和数据将被永久删除。",
+    typeName: "输入组织名称以确认",
+  },
+);
