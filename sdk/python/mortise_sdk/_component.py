@@ -1,6 +1,7 @@
 """The component's exports. componentize-py imports this during the build, and finds the classes by their names."""
 
 import json
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -20,6 +21,8 @@ _offers: dict[str, Resource | Prompt] = {}
 
 
 def _load() -> None:
+    # The author's folder stays as it is.
+    sys.dont_write_bytecode = True
     plugin = import_module("plugin")
     if _decorators.handlers and not hasattr(exports, "IncomingHandler"):
         # `mortise build` looks for these words, and starts again.

@@ -1,0 +1,23 @@
+const [encoder, decoder] = [new TextEncoder(), new TextDecoder()];
+const ARGUMENTS_AT_ONCE = 0x2000;
+
+/** Like `JSON.stringify`, but what JSON cannot hold at all, such as `undefined`, is null. */
+export function toJson(value: unknown): string {
+  return (JSON.stringify(value) as string | undefined) ?? "null";
+}
+
+export function toBytes(content: string | Uint8Array): Uint8Array {
+  return typeof content === "string" ? encoder.encode(content) : content;
+}
+
+export function toText(bytes: Uint8Array): string {
+  return decoder.decode(bytes);
+}
+
+export function toBase64(bytes: Uint8Array): string {
+  let binary = "";
+  for (let start = 0; start < bytes.length; start += ARGUMENTS_AT_ONCE) {
+    binary += String.fromCharCode(...bytes.subarray(start, start + ARGUMENTS_AT_ONCE));
+  }
+  return btoa(binary);
+}
