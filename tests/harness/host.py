@@ -27,6 +27,11 @@ def run(*arguments: Argument, data: Path, **options: Any) -> subprocess.Complete
     return subprocess.run(command, capture_output=True, text=True, timeout=300, check=False, **options)
 
 
+def shared_code_cache(otherwise: Path) -> str:
+    """Where tests/run has left the compiled examples. Python and JavaScript take long to compile."""
+    return os.environ.get("TEST_CODE_CACHE", str(otherwise / "code"))
+
+
 def eventually(observe: Callable[[], T], seconds: float = 30) -> T:
     """Returns the first true value that `observe` gives."""
     deadline = time.monotonic() + seconds

@@ -2,7 +2,7 @@ import json
 
 import jsonschema
 import pytest
-from harness.host import REPO, run
+from harness.host import REPO, run, shared_code_cache
 from harness.plugins import EXAMPLES, PROBE, write_plugin
 
 from .manifests import gives
@@ -119,7 +119,7 @@ def test_a_path_without_plugins_fails(plugins, path, message):
 
 
 def test_the_examples_are_clean_and_fit_the_published_schema(tmp_path):
-    checked = run("check", EXAMPLES, "--json", data=tmp_path / "data")
+    checked = run("check", EXAMPLES, "--json", "--code-cache", shared_code_cache(tmp_path), data=tmp_path / "data")
     assert (checked.returncode, json.loads(checked.stdout)) == (0, [])
     schema = json.loads(run("schema", data=tmp_path / "data").stdout)
     assert schema == json.loads((REPO / "docs/manifest.schema.json").read_text())

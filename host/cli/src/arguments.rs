@@ -46,7 +46,7 @@ pub enum Command {
         #[arg(default_value = ".")]
         path: PathBuf,
     },
-    /// Compile a Rust plugin, write its tools into its manifest and check it
+    /// Compile a Rust, Python or JavaScript plugin, write its tools into its manifest and check it
     Build {
         #[arg(default_value = ".", value_name = "DIR")]
         folder: PathBuf,
@@ -112,6 +112,9 @@ pub struct HostOptions {
     /// Keep the database, token and code cache here [default: mortise, in the user's data folder]
     #[arg(long, global = true, env = "MORTISE_DATA", value_name = "DIR")]
     data: Option<PathBuf>,
+    /// Keep compiled code here, where several data folders can share it [default: cache, in the data folder]
+    #[arg(long, global = true, env = "MORTISE_CODE_CACHE", value_name = "DIR")]
+    code_cache: Option<PathBuf>,
     /// Use this database, as sqlite:PATH or postgres://USER:PASSWORD@HOST/NAME [default: mortise.db in the data folder]
     #[arg(long, global = true, env = "MORTISE_DATABASE", hide_env_values = true, value_name = "URL")]
     database: Option<String>,
@@ -129,14 +132,17 @@ pub struct HostOptions {
 impl HostOptions {
     pub fn config(self) -> Result<Config> {
         let data = self.data.or_else(|| Some(dirs::data_local_dir()?.join("mortise")));
+        let data = data.context("this user has no home folder; give --data")?;
         let mut config = Config {
+            // Named even by default, so that a command with a data folder of its own still shares it.
+            code_cache: Some(self.code_cache.unwrap_or_else(|| data.join("cache"))),
             database: self.database.filter(|url| !url.is_empty()),
             plugins: self.plugins,
             secret_key: std::env::var("MORTISE_SECRET_KEY").ok().filter(|key| !key.is_empty()),
             old_secret_key: std::env::var("MORTISE_OLD_SECRET_KEY").ok(),
             grants: self.grant,
             audit: self.audit,
-            ..mortise_server::standard_config(data.context("this user has no home folder; give --data")?)
+            ..mortise_server::standard_config(data)
         };
         for setting in &self.limit {
             let parsed = setting.split_once('=').and_then(|(name, value)| Some((name, value.parse().ok()?)));

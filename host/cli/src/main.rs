@@ -90,7 +90,11 @@ async fn run(Cli { command, host, .. }: Cli) -> Result<bool> {
         Command::Call { tool, arguments } => return call::run(config, &tool, &arguments).await,
         Command::Chat(options) => return chat::run(config, *options).await,
         Command::New(options) => new::run(options)?,
-        Command::Check { path } => return check::run(&config, &path).await,
+        Command::Check { path } => {
+            // A check leaves the data folder alone.
+            let code_cache = config.code_cache.clone().filter(|folder| !folder.starts_with(&config.data));
+            return check::run(&mortise_runtime::Config { code_cache, ..config }, &path).await;
+        }
         Command::Build { folder } => return build::run(&config, &folder).await,
         Command::Dev { folder, serve } => dev::run(config, folder, serve).await?,
         Command::Test(options) => return test::run(config, options).await,

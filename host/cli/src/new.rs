@@ -20,7 +20,7 @@ use serde_json::json;
 
 use crate::output::report;
 
-static TEMPLATES: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/templates");
+pub static TEMPLATES: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/templates");
 /// Leaves half of a wire name's 64 characters to the tool.
 const MAX_DERIVED_ID: usize = 30;
 
@@ -81,8 +81,10 @@ fn id_from(name: &str) -> String {
     format!("{stem}-{}", &Digest::of(name.as_bytes()).to_string()[..6])
 }
 
-fn files(folder: &'static Dir<'static>) -> Vec<&'static File<'static>> {
-    folder.files().chain(folder.dirs().flat_map(files)).collect()
+pub fn files(folder: &'static Dir<'static>) -> Vec<&'static File<'static>> {
+    // Running Python in the checkout leaves these beside the SDK.
+    let inner = folder.dirs().filter(|inner| !inner.path().ends_with("__pycache__"));
+    folder.files().chain(inner.flat_map(files)).collect()
 }
 
 fn target_path(file: &File) -> PathBuf {
@@ -97,7 +99,7 @@ fn fill_in(text: &str, id: &PluginId, name: &str) -> String {
         .replace("{{plugin-name}}", &quoted[1..quoted.len() - 1])
 }
 
-fn create(path: &Path, content: &[u8]) -> std::io::Result<()> {
+pub fn create(path: &Path, content: &[u8]) -> std::io::Result<()> {
     path.parent().map_or(Ok(()), fs::create_dir_all)?;
     fs::File::create_new(path)?.write_all(content)
 }

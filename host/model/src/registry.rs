@@ -233,7 +233,8 @@ impl Registry {
                 let cause = self.problems_at(&plugin.package.location).iter().find(|problem| problem.is_error());
                 format!(": the plugin {} did not load: {}", plugin.id(), cause.map_or("", |cause| &cause.message))
             }
-            _ => (self.tools.iter().find(|tool| tool.name() == name).map(|tool| tool.wire_name.as_str()))
+            _ => (self.tools.iter().filter(|tool| tool.name() == name).map(|tool| tool.wire_name.as_str()))
+                .min_by_key(|wire_name| wire_name.len())
                 .or_else(|| nearest(&name, self.by_name.keys().map(String::as_str)))
                 .map_or_else(String::new, |meant| format!("; did you mean {meant:?}?")),
         };

@@ -6,7 +6,7 @@ use mortise_egress::Egress;
 use mortise_model::{
     Caller, Choices, Conditions, Diagnostic, Digest, Effect, Plugin, Registry, Rights, advice::advise, resolve,
 };
-use mortise_sandbox::{Sandbox, SandboxError};
+use mortise_sandbox::{CodeCache, Sandbox, SandboxError};
 use tokio::time::Instant;
 
 use crate::{
@@ -19,10 +19,10 @@ use crate::{
 
 /// Loads the plugins at `path` beside those of `config`, and returns each with all of its problems and advice.
 ///
-/// It compiles and links their components but runs nothing, and it neither reads nor writes the data folder.
+/// It compiles and links their components but runs nothing. Of the data folder it uses only a given `code_cache`.
 pub async fn check(path: &Path, config: &Config) -> Result<Vec<(Arc<Plugin>, Vec<Diagnostic>)>, Error> {
     let roots: Vec<_> = [path.to_owned()].into_iter().chain(config.plugins.iter().cloned()).collect();
-    let reader = Reader::new(&roots, config, None, config.data.canonicalize().into_iter().collect())?;
+    let reader = Reader::new(&roots, config, code_cache(config), config.data.canonicalize().into_iter().collect())?;
     let mut scan = reader.scan(&Scan::default());
     let mut subjects = reader.locations_under(0);
     let parts = subjects.iter().filter_map(|at| scan.get(at)).flat_map(|loaded| &loaded.parts);
@@ -69,10 +69,17 @@ pub async fn check(path: &Path, config: &Config) -> Result<Vec<(Arc<Plugin>, Vec
     Ok(report)
 }
 
+/// Without it, checks and builds only take longer.
+fn code_cache(config: &Config) -> Option<CodeCache> {
+    CodeCache::open(config.code_cache.clone()?).ok()
+}
+
 impl Runtime {
-    /// Asks a component, in a sandbox with no rights, for the JSON declarations of its tools. It blocks to compile.
-    pub async fn describe(&self, component: &[u8]) -> Result<String, Error> {
-        let program = self.sandbox().prepare(Digest::of(component), None, || Ok(component.into()))?;
+    /// Asks a component, in a sandbox with no rights, for the JSON declarations of its tools. It blocks to compile,
+    /// and leaves the code in the `code_cache` of `config`.
+    pub async fn describe(&self, component: &[u8], config: &Config) -> Result<String, Error> {
+        let program =
+            self.sandbox().prepare(Digest::of(component), code_cache(config).as_ref(), || Ok(component.into()))?;
         let rights = Rights { plugin: Arc::new(Plugin::stand_in([].into())), effect: Effect::Readonly };
         let (runtime, caller, source) = (self.clone(), Caller::user("build"), "describe".into());
         let launch = Launch {

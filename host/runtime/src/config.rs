@@ -11,6 +11,8 @@ use crate::{Importer, NativePlugin, Satellite, audit::Detail};
 pub struct Config {
     /// The folder for the database and the code cache. It is created if need be.
     pub data: PathBuf,
+    /// The folder for compiled code, instead of `cache` in `data`. Hosts may share it; nothing else may write to it.
+    pub code_cache: Option<PathBuf>,
     /// A `sqlite:` or `postgres://` URL, instead of the file in `data`.
     pub database: Option<String>,
     /// Each is one plugin, or a folder of them.
@@ -43,6 +45,7 @@ impl Config {
     pub fn new(data: impl Into<PathBuf>) -> Self {
         Self {
             data: data.into(),
+            code_cache: None,
             database: None,
             plugins: Vec::new(),
             bundled: None,

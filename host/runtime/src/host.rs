@@ -3,7 +3,7 @@
 use std::{fs, io, path::Path, sync::Arc};
 
 use mortise_model::Limits;
-use mortise_sandbox::{CodeCache, Sandbox};
+use mortise_sandbox::{CodeCache, Sandbox, create_private_folder};
 use tokio_util::task::AbortOnDropHandle;
 
 use crate::{
@@ -25,7 +25,9 @@ pub(crate) struct Host {
 impl Host {
     pub async fn start(config: Config) -> Result<Self, Error> {
         let unusable = |error| Error::DataFolder(config.data.clone(), error);
-        let cache = CodeCache::open(config.data.join("cache")).map_err(unusable)?;
+        create_private_folder(&config.data).map_err(unusable)?;
+        let cache_folder = config.code_cache.clone().unwrap_or_else(|| config.data.join("cache"));
+        let cache = CodeCache::open(cache_folder.clone()).map_err(|e| Error::DataFolder(cache_folder.clone(), e))?;
         let (limits, watch) = (config.limits.clone(), config.watch);
         let building = tokio::task::spawn_blocking({
             let (limits, egress) = (limits.clone(), config.egress.clone());
@@ -38,7 +40,7 @@ impl Host {
         vouch_for_keys(&peers, &vault.keyring);
         let sandbox = building.await.expect("building the sandbox does not panic")?;
 
-        let private = [config.data.as_path()].into_iter().chain(store.file()).map(Path::canonicalize);
+        let private = [config.data.as_path(), &cache_folder].into_iter().chain(store.file()).map(Path::canonicalize);
         let private = private.collect::<io::Result<_>>().map_err(unusable)?;
         let reader = Reader::new(&config.plugins, &config, Some(cache.clone()), private)?;
         let organisations = Organisations::start(reader, store, vault, peers, sandbox.clone(), config).await?;

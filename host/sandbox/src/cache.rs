@@ -1,7 +1,7 @@
 use std::{
     fs::{self, File},
     io::{self, Write},
-    path::PathBuf,
+    path::{Path, PathBuf},
     time::{Duration, SystemTime},
 };
 
@@ -11,6 +11,14 @@ const KEPT_UNUSED: Duration = Duration::from_secs(14 * 24 * 3600);
 /// An author's every rebuild leaves entries, so age alone would let them fill a disk.
 const KEPT_BYTES: u64 = 4 << 30;
 
+/// Creates a folder, and those above it, that only this user can enter.
+pub fn create_private_folder(folder: &Path) -> io::Result<()> {
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(folder)
+}
+
 /// A folder of components and their compiled code. It holds native code, so only the host may write to it.
 ///
 /// Every entry ends with the digest of the rest, and one that does not match counts as absent.
@@ -19,10 +27,7 @@ pub struct CodeCache(PathBuf);
 
 impl CodeCache {
     pub fn open(folder: PathBuf) -> io::Result<Self> {
-        let mut builder = fs::DirBuilder::new();
-        #[cfg(unix)]
-        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-        builder.recursive(true).create(&folder)?;
+        create_private_folder(&folder)?;
         // It may have been there already, as a volume or from an archive.
         #[cfg(unix)]
         fs::set_permissions(&folder, std::os::unix::fs::PermissionsExt::from_mode(0o700))?;

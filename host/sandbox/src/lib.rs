@@ -17,7 +17,7 @@ mod program;
 mod scheduler;
 mod services;
 
-pub use cache::CodeCache;
+pub use cache::{CodeCache, create_private_folder};
 pub use engine::{Sandbox, SandboxError, engine};
 pub use fault::Fault;
 pub use inspect::{Exports, inspect};

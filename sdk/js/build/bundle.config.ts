@@ -28,7 +28,9 @@ export default {
   external: [/^mortise:plugin\//],
   // The engine has the web's APIs, so a package's build for browsers suits it best.
   resolve: { conditionNames: ["worker", "browser", "import", "default"], mainFields: ["browser", "module", "main"] },
-  transform: { define: { "process.env.NODE_ENV": '"production"' } },
+  // These comments would put the author's paths in what they publish.
+  experimental: { attachDebugInfo: "none" },
+  transform: { target: "es2024", define: { "process.env.NODE_ENV": '"production"' } },
   // Left as a warning, this would fail later with no file or line.
   onLog(level: string, log: { code?: string }, handle: (level: string, log: unknown) => void) {
     handle(log.code === "UNRESOLVED_IMPORT" ? "error" : level, log);

@@ -3,6 +3,7 @@
 import { dirname, join, relative } from "node:path";
 import type { CompilerOptions, Signature, Symbol, Type, TypeChecker } from "typescript";
 import type { Exported } from "../src/exported.ts";
+import type { Outline } from "../src/fits.ts";
 import { type Parameters, readParameters } from "./parameters.ts";
 import { type Schema, SchemaWriter } from "./schemas.ts";
 import { ts } from "./typescript.ts";
@@ -83,7 +84,8 @@ function describe(binding: string, symbol: Symbol, signature: Signature, checker
   const head = { name: tags.get("name") ?? binding, description };
   const { names, schema } = readParameters(signature, checker);
   const returns = checker.getAwaitedType(signature.getReturnType()) ?? signature.getReturnType();
-  const how = { binding, parameters: names, nonText: nonText(schema) };
+  const outlines = Object.entries(schema.properties).map(([name, field]) => [name, branches(field)] as const);
+  const how = { binding, parameters: names, branches: Object.fromEntries(outlines) };
 
   const uri = tags.get("resource");
   if (uri !== undefined) {
@@ -116,16 +118,10 @@ function mimeTypeOf(body: Type, checker: TypeChecker): string {
   return checker.isTypeAssignableTo(body, checker.getStringType()) ? "text/plain" : "application/json";
 }
 
-function branches(schema: Schema): Schema[] {
-  return (schema.anyOf as Schema[] | undefined) ?? [schema];
-}
-
-function nonText({ properties }: Parameters["schema"]): Exported["nonText"] {
-  const typed = Object.entries(properties).flatMap(([name, schema]) => {
-    const types = branches(schema).flatMap(({ type }) => (type ?? "string") as string | string[]);
-    return types.includes("string") ? [] : [[name, types[0]] as [string, string]];
-  });
-  return Object.fromEntries(typed);
+function branches(schema: Schema): Outline[] {
+  return ((schema.anyOf as Schema[] | undefined) ?? [schema]).flatMap((branch) =>
+    [branch.type as string | string[] | undefined].flat().map((type) => ({ type, enum: branch.enum })),
+  );
 }
 
 function promptArguments({ properties, required = [] }: Parameters["schema"]): object[] {

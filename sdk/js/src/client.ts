@@ -7,6 +7,7 @@
 import * as host from "mortise:plugin/client@0.1.0";
 import { toJson } from "./encoding.ts";
 import { checked } from "./errors.ts";
+import { fits } from "./fits.ts";
 
 /** The question has been noted. Rethrow this if you catch it. */
 export class Unanswered extends Error {}
@@ -80,12 +81,6 @@ export async function elicit<const Form extends Record<string, Field>>(
     throw new Error(`the answer to "${key}" is invalid: ${name} is missing, or not what the form asks for`);
   });
   return Object.fromEntries(filled) as Filled<Form>;
-}
-
-function fits(value: unknown, field: Field): boolean {
-  if (Array.isArray(field.enum)) return field.enum.includes(value);
-  if (field.type === "array") return Array.isArray(value) && value.every((item) => typeof item === "string");
-  return field.type === "integer" ? Number.isInteger(value) : typeof value === field.type;
 }
 
 /** Has the client's model continue from one user message, and returns its text. */

@@ -1,6 +1,7 @@
 // What other plugins have contributed to this plugin's points.
 
 import * as host from "mortise:plugin/contributions@0.1.0";
+import { adopt } from "./encoding.ts";
 import { checked } from "./errors.ts";
 
 export interface Contribution<T> {
@@ -24,6 +25,6 @@ export function read<T = unknown>(point: string, start = 0, count = 2 ** 32 - 1)
     data: JSON.parse(data) as T,
     approved,
     files: () => checked(() => host.files(point, start + offset)),
-    file: (path) => checked(() => host.file(point, start + offset, path)),
+    file: (path) => adopt(checked(() => host.file(point, start + offset, path))),
   }));
 }

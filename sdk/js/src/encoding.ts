@@ -10,6 +10,13 @@ export function toBytes(content: string | Uint8Array): Uint8Array {
   return typeof content === "string" ? encoder.encode(content) : content;
 }
 
+/** Bytes from the bindings' realm, as an array that passes `instanceof Uint8Array` here. */
+export function adopt(bytes: Uint8Array): Uint8Array;
+export function adopt(bytes: Uint8Array | undefined): Uint8Array | undefined;
+export function adopt(bytes: Uint8Array | undefined): Uint8Array | undefined {
+  return bytes && new Uint8Array(bytes);
+}
+
 export function toText(bytes: Uint8Array): string {
   return decoder.decode(bytes);
 }

@@ -8,7 +8,8 @@ export class LimitReached extends Error {}
 
 /** What the host said, when one of its functions throws. */
 export function payloadOf(error: unknown): unknown {
-  if (error instanceof Object && "payload" in error) return error.payload;
+  // The bindings live in a realm of their own, so `instanceof` says nothing about what they make.
+  if (typeof error === "object" && error && "payload" in error) return error.payload;
   throw error;
 }
 
@@ -22,9 +23,13 @@ export function checked<T>(callHost: () => T): T {
   }
 }
 
+function isError(thrown: unknown): thrown is Error {
+  return typeof (thrown as Error | undefined)?.message === "string" && typeof (thrown as Error).name === "string";
+}
+
 /** Returns what the caller is told. An error of the language's own, such as a TypeError, is logged with its stack. */
 export function report(error: unknown): string {
-  if (!(error instanceof Error)) return typeof error === "object" ? JSON.stringify(error) : String(error as string);
+  if (!isError(error)) return typeof error === "object" ? JSON.stringify(error) : String(error as string);
   if (error.name === "Error") return error.message;
   write("error", `${String(error)}\n${error.stack ?? ""}`.trimEnd());
   return String(error);

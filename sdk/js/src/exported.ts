@@ -1,3 +1,5 @@
+import type { Outline } from "./fits.ts";
+
 /** What the build learns about one exported function from its types and its comment. */
 export interface Exported {
   kind: "tool" | "contributed" | "resource" | "prompt";
@@ -7,8 +9,8 @@ export interface Exported {
   declaration: { name: string; uri?: string } & Record<string, unknown>;
   /** The argument that each parameter takes, or null if one destructured parameter takes them all. */
   parameters: string[] | null;
-  /** The arguments whose types are not text. A resource or a prompt is given them as text all the same. */
-  nonText: Record<string, string>;
+  /** What each argument may be. A resource or a prompt is given them as text, unchecked. */
+  branches: Record<string, Outline[]>;
 }
 
 export type Callable = (...values: unknown[]) => unknown;

@@ -91,3 +91,7 @@ declare module "wasi:filesystem/preopens@0.2.10" {
   }
   export function getDirectories(): [Descriptor, string][];
 }
+
+declare module "wasi:cli/exit@0.2.10" {
+  export function exit(status: { tag: "err" }): never;
+}

@@ -2,10 +2,11 @@
 // whenever plugins, grants or settings change, and when it is full.
 
 import * as host from "mortise:plugin/memo@0.1.0";
+import { adopt } from "./encoding.ts";
 import { checked } from "./errors.ts";
 
 export function get(key: string): Uint8Array | undefined {
-  return host.get(key);
+  return adopt(host.get(key));
 }
 
 /** A readonly call cannot. */

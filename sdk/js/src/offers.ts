@@ -2,6 +2,7 @@
 
 import { Content, contents } from "./content.ts";
 import { type Callable, type Exported, invoke } from "./exported.ts";
+import { fits } from "./fits.ts";
 
 /** An argument that a user is typing. A resource's or prompt's `complete` property takes it, and returns values. */
 export interface Completion {
@@ -24,29 +25,29 @@ type Offer = Callable & { complete?: (typed: Completion) => Iterable<string> | P
 
 export async function answer(run: Offer, exported: Exported, method: string, params: Completion): Promise<unknown> {
   if (method === "completion/complete") return run.complete && { values: [...(await run.complete(params))] };
-  const named: Record<string, unknown> = { ...params.arguments };
-  for (const [name, type] of Object.entries(exported.nonText)) {
-    const text = params.arguments[name];
-    if (text === undefined) continue;
-    named[name] = parse(text, type);
+  const named: Record<string, unknown> = {};
+  for (const [name, branches] of Object.entries(exported.branches)) {
+    if (!Object.hasOwn(params.arguments, name)) continue;
+    named[name] = readings(params.arguments[name] as string).find((value) =>
+      branches.some((each) => fits(value, each)),
+    );
     if (named[name] !== undefined) continue;
     // A URI whose variables do not fit their types names nothing.
     if (exported.kind === "resource") return null;
-    throw new Error(`invalid arguments: ${name}: expected ${type}`);
+    throw new Error(
+      `invalid arguments: ${name}: expected ${branches.flatMap((each) => each.enum ?? each.type).join(" or ")}`,
+    );
   }
   const returned = await invoke(run, exported, named);
   if (exported.kind === "prompt") return { messages: [returned as Turn | Turn[]].flat().flatMap(messages) };
   return returned === undefined || returned === null ? null : { contents: [contents(returned)] };
 }
 
-function parse(text: string, type: string): unknown {
+function readings(text: string): unknown[] {
   try {
-    const value: unknown = JSON.parse(text);
-    const fits =
-      type === "integer" ? Number.isInteger(value) : type === (Array.isArray(value) ? "array" : typeof value);
-    return fits ? value : undefined;
+    return [text, JSON.parse(text)];
   } catch {
-    return undefined;
+    return [text];
   }
 }
 

@@ -2,7 +2,7 @@
 // `@write`.
 
 import * as host from "mortise:plugin/storage@0.1.0";
-import { toBytes, toJson, toText } from "./encoding.ts";
+import { adopt, toBytes, toJson, toText } from "./encoding.ts";
 import { checked } from "./errors.ts";
 
 const decode = (stored: Uint8Array | undefined): unknown => stored && JSON.parse(toText(stored));
@@ -40,7 +40,7 @@ export function update<T>(key: string, change: (old: T | undefined) => T): T {
 }
 
 export function getBytes(key: string): Uint8Array | undefined {
-  return checked(() => host.get(key));
+  return adopt(checked(() => host.get(key)));
 }
 
 export function setBytes(key: string, value: Uint8Array): void {

@@ -1,7 +1,12 @@
-//! `mortise build`: from a Rust crate to a component, and a manifest that declares its tools.
+//! `mortise build`: from Rust, Python or JavaScript to a component, and a manifest that declares its tools.
 
 mod declarations;
+mod fuse;
+mod javascript;
+mod programs;
+mod python;
 mod rust;
+mod script;
 mod toolchain;
 
 use std::{
@@ -10,7 +15,7 @@ use std::{
     path::{Component, Path},
 };
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use mortise_runtime::{
     Config, Runtime, decode_text,
     model::{Source, manifest::FILE_NAME},
@@ -19,23 +24,37 @@ use serde_json::{Value, json};
 
 use crate::check;
 
+/// The file that says what a plugin is written in, and what makes a component of it.
+const SOURCES: [(&str, Compile); 4] = [
+    ("Cargo.toml", |folder, _| rust::compile(folder)),
+    ("plugin.py", python::compile),
+    ("plugin.ts", javascript::compile),
+    ("plugin.js", javascript::compile),
+];
+
+type Compile = fn(&Path, &str) -> Result<Vec<u8>>;
+
 pub async fn run(config: &Config, folder: &Path) -> Result<bool> {
-    // A plugin with no Rust in it has nothing to compile.
-    if folder.join("Cargo.toml").exists() {
-        build(folder).await?;
+    let present: Vec<_> = SOURCES.iter().filter(|(file, _)| folder.join(file).exists()).collect();
+    match present[..] {
+        // Such a plugin has nothing to compile.
+        [] => {}
+        [(file, compile)] => build(config, folder, || compile(folder, file)).await?,
+        [(one, _), (other, _), ..] => bail!("{} has both {one} and {other}; keep one", folder.display()),
     }
     check::run(config, folder).await
 }
 
-async fn build(folder: &Path) -> Result<()> {
+async fn build(config: &Config, folder: &Path, compile: impl FnOnce() -> Result<Vec<u8>>) -> Result<()> {
     let manifest_path = folder.join(FILE_NAME);
     // Read before the slow part too, so that a slip in it shows at once.
     read_manifest(&manifest_path)?;
-    let component = rust::compile(folder)?;
+    let component = compile()?;
 
+    eprintln!("Compiling the component for this machine, to read its tools");
     let scratch = tempfile::tempdir()?;
     let runtime = Runtime::start(Config { watch: false, ..Config::new(scratch.path()) }).await?;
-    let described = runtime.describe(&component).await.context("the component does not describe its tools")?;
+    let described = runtime.describe(&component, config).await.context("the component does not describe its tools")?;
 
     let original = read_manifest(&manifest_path)?;
     let mut manifest = original.clone();

@@ -7,6 +7,8 @@ use std::{
 
 use anyhow::{Context, Result};
 
+use super::programs;
+
 /// With the first, Rust's `std` reaches WASI too. With either, the SDK does.
 const TARGETS: [&str; 2] = ["wasm32-wasip2", "wasm32-unknown-unknown"];
 
@@ -53,6 +55,5 @@ impl Toolchain {
 }
 
 fn cached_prefix() -> Option<PathBuf> {
-    let cache = env::var_os("XDG_CACHE_HOME").map(PathBuf::from).or_else(|| Some(dirs::home_dir()?.join(".cache")))?;
-    Some(cache.join("mortise/guest-rust"))
+    Some(programs::cache()?.join("guest-rust"))
 }
