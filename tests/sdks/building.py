@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 import packaging
-from harness.host import REPO, run
+from harness.host import REPO, run, shared_code_cache
 
 SAMPLERS = Path(__file__).with_name("samplers")
 RUST = REPO / "tests/fixtures/sampler"
@@ -15,10 +15,10 @@ RUST = REPO / "tests/fixtures/sampler"
 class Workshop:
     def __init__(self, folder):
         self.folder = folder
-        self.env = {"MORTISE_CODE_CACHE": str(folder / "code")}
+        self.env = {"MORTISE_CODE_CACHE": shared_code_cache(folder)}
 
-    def build(self, plugin, **env):
-        return run("build", plugin, data=self.folder / "data", env={**os.environ, **self.env, **env})
+    def mortise(self, *arguments, **env):
+        return run(*arguments, data=self.folder / "data", env={**os.environ, **self.env, **env})
 
     def sampler(self, language):
         if language == "rust":
@@ -30,8 +30,9 @@ class Workshop:
                 shutil.copytree(SAMPLERS / language, plugin)
                 shutil.copy(RUST / "manifest.json", plugin)
                 install_dependency(plugin, language)
-                built = self.build(plugin)
+                built = self.mortise("build", plugin)
                 assert built.returncode == 0, built.stdout + built.stderr
+                assert "calls will be slower" not in built.stderr
         return plugin
 
 

@@ -26,7 +26,10 @@ def test_questions_go_out_together_and_work_is_done_once(sampler):
     asked = sampler.peer.call("interview")
     assert set(asked["inputRequests"]) == set(ANSWERS)
     form = asked["inputRequests"]["who"]["params"]["requestedSchema"]
-    assert ([field["type"] for field in form["properties"].values()], form["required"]) == (["string", "integer"], ["name"])
+    assert ([field["type"] for field in form["properties"].values()], form["required"]) == (
+        ["string", "integer"],
+        ["name"],
+    )
     answered = sampler.peer.call("interview", inputResponses=ANSWERS, requestState=asked["requestState"])
     assert value(answered) == [1, "Ada", "Roses", "file:///work"]
 
@@ -58,7 +61,9 @@ def test_a_prompt_takes_typed_arguments(sampler):
     for wrong in ({"room": "single", "nights": "two"}, {"room": "suite"}):
         assert "invalid arguments" in sampler.peer.error("prompts/get", name="rehearse", arguments=wrong)["message"]
     reference, typed = {"type": "ref/prompt", "name": "rehearse"}, {"name": "room", "value": "d"}
-    assert sampler.peer.result("completion/complete", ref=reference, argument=typed)["completion"]["values"] == ["double"]
+    assert sampler.peer.result("completion/complete", ref=reference, argument=typed)["completion"]["values"] == [
+        "double"
+    ]
 
 
 def test_announcements_reach_listeners(sampler):

@@ -49,7 +49,12 @@ def test_an_internal_export_is_no_tool(sampler):
 
 @pytest.mark.parametrize(
     ("how", "told"),
-    [("type", "TypeError: "), ("text", "just text"), ("bigint", "TypeError: BigInt"), ("timer", "RangeError: too late")],
+    [
+        ("type", "TypeError: "),
+        ("text", "just text"),
+        ("bigint", "TypeError: BigInt"),
+        ("timer", "RangeError: too late"),
+    ],
 )
 def test_anything_thrown_is_an_error(sampler, how, told):
     assert failure(sampler.call("slip", how=how)).startswith(told)

@@ -29,7 +29,7 @@ def test_the_derived_schema_refuses_what_does_not_fit(sampler, wrong):
     assert next(iter(wrong)) in failure(sampler.call("book", **{"room": "single", "guests": [], **wrong}))
 
 
-@pytest.mark.parametrize("sent", [{"a": [None, True, -1.5, "😀\0\u2028\"\\"]}, "é表" * 500_000], ids=["mixed", "large"])
+@pytest.mark.parametrize("sent", [{"a": [None, True, -1.5, '😀\0\u2028"\\']}, "é表" * 500_000], ids=["mixed", "large"])
 def test_any_json_passes_both_ways(sampler, sent):
     assert value(sampler.peer.call("values/echo", {"value": sent})) == sent
 

@@ -35,6 +35,8 @@ export default {
   onLog(level: string, log: { code?: string }, handle: (level: string, log: unknown) => void) {
     handle(log.code === "UNRESOLVED_IMPORT" ? "error" : level, log);
   },
+  // Dropping what follows a `throw` would turn the author's error into one about a missing export.
+  output: { minify: false },
   plugins: [
     {
       name: "mortise",

@@ -14,7 +14,8 @@ export function readParameters(signature: Signature, checker: TypeChecker): Para
   const writer = new SchemaWriter(checker, "input");
   const nodes = signature.parameters.map((symbol) => symbol.valueDeclaration as ParameterDeclaration);
   const [first] = nodes;
-  let [fields, names]: [Field[], string[] | null] = [[], null];
+  let fields: Field[];
+  let names: string[] | null = null;
 
   if (first && nodes.length === 1 && ts.isObjectBindingPattern(first.name)) {
     const { elements } = first.name;

@@ -3,7 +3,7 @@ const ARGUMENTS_AT_ONCE = 0x2000;
 
 /** Like `JSON.stringify`, but what JSON cannot hold at all, such as `undefined`, is null. */
 export function toJson(value: unknown): string {
-  return (JSON.stringify(value) as string | undefined) ?? "null";
+  return JSON.stringify(value) || "null";
 }
 
 export function toBytes(content: string | Uint8Array): Uint8Array {

@@ -1,4 +1,5 @@
 import { write } from "mortise:plugin/log@0.1.0";
+import { toJson } from "./encoding.ts";
 
 /** The call lacks a right, which the message names. */
 export class Denied extends Error {}
@@ -29,7 +30,7 @@ function isError(thrown: unknown): thrown is Error {
 
 /** Returns what the caller is told. An error of the language's own, such as a TypeError, is logged with its stack. */
 export function report(error: unknown): string {
-  if (!isError(error)) return typeof error === "object" ? JSON.stringify(error) : String(error as string);
+  if (!isError(error)) return typeof error === "string" ? error : toJson(error);
   if (error.name === "Error") return error.message;
   write("error", `${String(error)}\n${error.stack ?? ""}`.trimEnd());
   return String(error);

@@ -35,7 +35,7 @@ export async function answer(run: Offer, exported: Exported, method: string, par
     // A URI whose variables do not fit their types names nothing.
     if (exported.kind === "resource") return null;
     throw new Error(
-      `invalid arguments: ${name}: expected ${branches.flatMap((each) => each.enum ?? each.type).join(" or ")}`,
+      `invalid arguments: ${name}: expected one of ${JSON.stringify(branches.flatMap((each) => each.enum ?? each.type))}`,
     );
   }
   const returned = await invoke(run, exported, named);

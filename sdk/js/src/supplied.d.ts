@@ -1,4 +1,4 @@
-declare module "mortise-plugin";
+declare module "mortise-plugin" {}
 
 declare module "mortise-exported" {
   const exported: import("./exported.ts").Exported[];

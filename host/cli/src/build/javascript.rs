@@ -11,6 +11,8 @@ const NODE: Program = Program { name: "node", versions: ">=20.19" };
 /// The SDK's build uses the TypeScript compiler that this series depends on.
 const JCO: Program = Program { name: "jco", versions: "~1.42.0" };
 const PACKAGE: &str = "@bytecodealliance/jco@1.42.0";
+/// Not the one in `.bin`, which pnpm, and npm on Windows, make a shell script.
+const SCRIPT: &str = "node_modules/@bytecodealliance/jco/dist/jco.js";
 
 pub fn compile(folder: &Path, source: &str) -> Result<Vec<u8>> {
     let cache = programs::cache().unwrap_or_default();
@@ -18,7 +20,7 @@ pub fn compile(folder: &Path, source: &str) -> Result<Vec<u8>> {
         "micromamba create -y -p {} -c conda-forge nodejs=22\nor install it from https://nodejs.org",
         quoted(&cache.join("node"))
     );
-    let node = NODE.find(Vec::new(), cache.join("node/bin"), |file| Command::new(file), &remedy)?;
+    let node = NODE.find(Vec::new(), NODE.within(&cache.join("node/bin")), |file| Command::new(file), &remedy)?;
     let with_node = |script: &Path| {
         let mut command = Command::new(&node);
         command.arg(script);
@@ -27,8 +29,8 @@ pub fn compile(folder: &Path, source: &str) -> Result<Vec<u8>> {
 
     let (real, shared) = (folder.canonicalize()?, cache.join("guest-js"));
     let remedy = format!("npm install --ignore-scripts --prefix {} {PACKAGE}", quoted(&shared));
-    let own = real.ancestors().map(|above| above.join("node_modules/.bin")).collect();
-    let jco = JCO.find(own, shared.join("node_modules/.bin"), with_node, &remedy)?.canonicalize()?;
+    let own = real.ancestors().map(|above| above.join(SCRIPT)).collect();
+    let jco = JCO.find(own, shared.join(SCRIPT), with_node, &remedy)?.canonicalize()?;
     let sdk = script::refresh_sdk(&real, "js")?;
 
     let command = |world: &str, output: &Path| {
@@ -45,6 +47,10 @@ pub fn compile(folder: &Path, source: &str) -> Result<Vec<u8>> {
 
 /// Leaves out Node's own stack frames, and jco's notes on the SDK's WIT, which is not the author's to look after.
 fn without_toolchain_noise(printed: &str) -> String {
-    let is_noise = |line: &str| line.starts_with("    at ") || line.contains(" Jco added ");
+    let is_noise = |line: &str| {
+        line.starts_with("    at ")
+            || line.contains(" Jco added ")
+            || ["  errors: [Getter/Setter]", "}"].contains(&line)
+    };
     printed.lines().filter(|line| !is_noise(line)).map(|line| format!("{line}\n")).collect()
 }

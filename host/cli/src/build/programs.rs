@@ -22,7 +22,11 @@ pub struct Program {
 }
 
 impl Program {
-    /// The first that fits, from the folders `before`, then `PATH`, then `after`. `launch` says how to start one.
+    pub fn within(&self, folder: &Path) -> PathBuf {
+        folder.join(self.name).with_extension(env::consts::EXE_EXTENSION)
+    }
+
+    /// The first that fits, of the files `before`, those on `PATH`, and `after`. `launch` says how to start one.
     pub fn find(
         &self,
         before: Vec<PathBuf>,
@@ -33,10 +37,9 @@ impl Program {
         let Self { name, versions } = self;
         let wanted = VersionReq::parse(versions)?;
         let path = env::var_os("PATH").unwrap_or_default();
-        let folders = before.into_iter().chain(env::split_paths(&path)).chain([after]);
+        let on_path = env::split_paths(&path).map(|folder| self.within(&folder));
         let mut unfit = None;
-        let files = folders.flat_map(|folder| [folder.join(name), folder.join(format!("{name}.exe"))]);
-        for file in files.filter(|file| file.is_file()) {
+        for file in before.into_iter().chain(on_path).chain([after]).filter(|file| file.is_file()) {
             match version(launch(&file)) {
                 Some(version) if wanted.matches(&version) => return Ok(std::path::absolute(file)?),
                 Some(version) => unfit.get_or_insert(format!("{} is version {version}", file.display())),

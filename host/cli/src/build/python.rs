@@ -22,8 +22,9 @@ pub fn compile(folder: &Path, source: &str) -> Result<Vec<u8>> {
     let shared = programs::cache().unwrap_or_default().join("guest-python");
     let pip = shared.join(PROGRAMS).join("pip");
     let remedy = format!("python3 -m venv {} && {} install {REQUIREMENT}", quoted(&shared), quoted(&pip));
-    let own = environment.iter().map(|environment| environment.join(PROGRAMS)).collect();
-    let program = COMPONENTIZE.find(own, shared.join(PROGRAMS), |file| Command::new(file), &remedy)?;
+    let own = environment.iter().map(|environment| COMPONENTIZE.within(&environment.join(PROGRAMS))).collect();
+    let program =
+        COMPONENTIZE.find(own, COMPONENTIZE.within(&shared.join(PROGRAMS)), |file| Command::new(file), &remedy)?;
     let sdk = script::refresh_sdk(folder, "python")?;
 
     // With no environment named, it would search whichever Python is on PATH, and so depend on the machine.

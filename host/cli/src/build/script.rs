@@ -49,8 +49,17 @@ pub fn componentize(
         other => other,
     };
     if !succeeded {
-        bail!("cannot build {}:\n{}", source.display(), explain(&printed).trim());
+        let cause = host_call_at_build(&printed).unwrap_or_else(|| explain(&printed));
+        bail!("cannot build {}:\n{}", source.display(), cause.trim());
     }
     eprint!("{}", explain(&printed));
     fs::read(component).context("the toolchain wrote no component")
+}
+
+/// Both toolchains report this with a trace of the interpreter's own functions, which is of no use to an author.
+fn host_call_at_build(printed: &str) -> Option<String> {
+    let (_, trap) = printed.split_once("wasm backtrace")?;
+    let interface = trap.find("mortise:plugin/").or(trap.find("wasi:http/"))?;
+    let called = trap[interface..].split(['@', '\n']).next()?;
+    Some(format!("it uses {called} at the top of a module, which the build runs; the host is there only inside a tool"))
 }

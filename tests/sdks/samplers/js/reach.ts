@@ -1,6 +1,17 @@
 // Tools that reach into the host.
 
-import { context, contributions, Denied, files, memo, satellites, settings, storage, throttle, tools } from "mortise-sdk";
+import {
+  context,
+  contributions,
+  Denied,
+  files,
+  memo,
+  satellites,
+  settings,
+  storage,
+  throttle,
+  tools,
+} from "mortise-sdk";
 
 /** Stores a value. @write */
 export function put(key: string, value: unknown) {

@@ -99,4 +99,10 @@ def libraries(versions: list[str]) -> Any:
     from fractions import Fraction
 
     year = datetime.strptime("2 Jan 2027", "%d %b %Y").year
-    return [max(versions, key=Version), str(Fraction(2, 4)), zlib.crc32(b"a"), year, b"\xef\xbb\xbfa".decode("utf-8-sig")]
+    return [
+        max(versions, key=Version),
+        str(Fraction(2, 4)),
+        zlib.crc32(b"a"),
+        year,
+        b"\xef\xbb\xbfa".decode("utf-8-sig"),
+    ]
