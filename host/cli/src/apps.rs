@@ -5,7 +5,7 @@ use std::{net::SocketAddr, path::PathBuf};
 use anyhow::{Context, Result};
 use clap::Args;
 use mortise_runtime::{Config, model::Origin};
-use mortise_server::{Access, SandboxSite, sandbox_router};
+use mortise_server::{Access, SandboxSite, serve_sandbox};
 use tokio::net::TcpListener;
 
 #[derive(Args)]
@@ -38,7 +38,7 @@ impl AppOptions {
         if let Some(address) = self.apps_listen.or(beside) {
             let listener = TcpListener::bind(&address).await.with_context(|| format!("cannot listen on {address}"))?;
             access.sandbox.get_or_insert(SandboxSite::Port(listener.local_addr()?.port()));
-            tokio::spawn(axum::serve(listener, sandbox_router()).into_future());
+            tokio::spawn(serve_sandbox(listener, config.limits.clone()));
         }
         Ok(())
     }

@@ -1,7 +1,6 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
-use axum::serve::ListenerExt;
 use mortise_runtime::{Config, Runtime, model::Limits};
 use mortise_server::Access;
 use tokio::net::TcpListener;
@@ -48,10 +47,7 @@ pub async fn run(config: Config, options: ServeOptions) -> Result<()> {
     print(format_args!("Sign in to the console, once and within 10 minutes: {url}/#code={}", access.sign_in.issue()))?;
 
     let (shutdown, draining) = (CancellationToken::new(), access.draining.clone());
-    // Without this, a small write that follows another waits 40 ms for an acknowledgement.
-    let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
-    let serving = axum::serve(listener, mortise_server::router(runtime.clone(), access, shutdown.clone()))
-        .with_graceful_shutdown(shutdown.clone().cancelled_owned());
+    let serving = mortise_server::serve(listener, runtime.clone(), access, shutdown.clone());
     let stopping = async {
         interrupted.await;
         let again = interruption()?;
@@ -62,7 +58,7 @@ pub async fn run(config: Config, options: ServeOptions) -> Result<()> {
         Ok(())
     };
     let outcome = tokio::select! {
-        served = serving => served.map_err(Into::into),
+        () = serving => Ok(()),
         stopped = stopping => stopped,
     };
     runtime.disconnect().await;

@@ -111,6 +111,10 @@ limits! {
     drain_delay_ms, "drain-delay-ms" = 0, 0..=DAY_MS;
     /// How long it then waits for requests in flight.
     drain_ms, "drain-ms" = 30_000, 0..=DAY_MS;
+    /// Clients' HTTP connections.
+    connections, "connections" = 10_000, 1..=1_000_000;
+    /// How long a connection may take to send the whole head of its next request.
+    idle_ms, "idle-ms" = 120_000, 1..=DAY_MS;
     /// One incoming HTTP body or stdio message.
     request_bytes, "request-bytes" = 8 * MIB, KIB..=1024 * MIB;
     /// The keys and values that one plugin stores.

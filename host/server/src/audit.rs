@@ -1,9 +1,6 @@
 //! Records administration and refusals for every route, so that no handler has to remember to.
 
-use std::convert::Infallible;
-
 use axum::{
-    Router,
     extract::Request,
     http::{Method, StatusCode, Uri, header, request::Parts},
     response::{IntoResponse, Response},
@@ -13,9 +10,8 @@ use mortise_runtime::{
     audit::{Entry, Kind, Outcome},
     model::{Caller, PluginId},
 };
-use tower::ServiceExt;
 
-use crate::{problem::Problem, roles::Sender};
+use crate::{problem::Problem, router::Site};
 
 /// In a response's extensions: what was changed, where the path does not say. It never holds a secret.
 #[derive(Clone)]
@@ -62,27 +58,29 @@ pub(crate) fn refuse(runtime: &Runtime, user: Option<&str>, request: &Parts, pro
     problem
 }
 
-/// Passes a request that has its [`Sender`] to `routes`.
-pub(crate) async fn serve(runtime: &Runtime, routes: Router, request: Request) -> Response {
-    let caller = request.extensions().get::<Sender>().and_then(|sender| sender.0.as_ref().ok());
+/// Passes a request to its organisation's routes.
+pub(crate) async fn serve(site: &Site, sender: Result<Caller, Problem>, request: Request) -> Response {
+    let user = sender.as_ref().ok().map(|caller| caller.user.clone());
     let (method, uri) = (request.method().clone(), request.uri().clone());
-    if let Some(caller) = caller.filter(|_| is_administration(&method, uri.path())) {
+    let sender = match sender {
         // Boxed, so that it does not weigh on every tool call.
-        return Box::pin(administer(runtime, caller.clone(), routes, request)).await.into_response();
-    }
-    let user = caller.map(|caller| caller.user.clone());
-    let Ok::<_, Infallible>(response) = routes.oneshot(request).await;
+        Ok(caller) if is_administration(&method, uri.path()) => {
+            return Box::pin(administer(site, caller, request)).await.into_response();
+        }
+        other => other,
+    };
+    let response = site.route(sender, request).await;
     if is_refusal(response.status()) && response.extensions().get::<Recorded>().is_none() {
-        note_refusal(runtime, user.as_deref(), &method, &uri, response.status());
+        note_refusal(&site.app.runtime, user.as_deref(), &method, &uri, response.status());
     }
     response
 }
 
-async fn administer(runtime: &Runtime, caller: Caller, routes: Router, request: Request) -> Result<Response, Problem> {
+async fn administer(site: &Site, caller: Caller, request: Request) -> Result<Response, Problem> {
     let path = request.uri().path();
     let (action, plugin) = (format!("{} {path}", request.method()), plugin_in(path));
-    let act = runtime.begin_change(Kind::Administration, &caller, action, plugin).await?;
-    let Ok::<_, Infallible>(response) = routes.oneshot(request).await;
+    let act = site.app.runtime.begin_change(Kind::Administration, &caller, action, plugin).await?;
+    let response = site.route(Ok(caller), request).await;
     let status = response.status();
     let (outcome, reason) = match status.as_u16() {
         ..=399 => (Outcome::Ok, summary(&response).unwrap_or_default()),

@@ -1,6 +1,6 @@
 //! Every request starts here. It finds out who is asking, and passes them to their own organisation's routes.
 
-use std::{collections::HashMap, convert::Infallible, sync::Arc};
+use std::{collections::HashMap, sync::Arc};
 
 use axum::{
     Router,
@@ -16,41 +16,36 @@ use mortise_runtime::{
     trace::Trace,
 };
 use parking_lot::RwLock;
+use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
 use crate::{
     Access, Member, apps, audit, bearer_token,
     body::Drained,
+    connections,
     problem::Problem,
-    roles::Sender,
-    router::{App, Shared, routes},
+    router::{App, Shared, Site},
 };
 
 /// Names an organisation in a path, for what has no token or has the operator's.
 pub(crate) const PREFIX: &str = "/orgs/";
-
-/// One organisation's routes.
-pub(crate) struct Site {
-    pub app: App,
-    routes: Router,
-}
 
 struct Entrance {
     default: Arc<Site>,
     others: RwLock<HashMap<String, Arc<Site>>>,
 }
 
-/// Every HTTP route. Cancelling `shutdown` ends the streams that would otherwise stay open for ever.
+/// Every HTTP route, for an application's own server. Cancelling `shutdown` ends the streams that would otherwise stay
+/// open for ever.
 pub fn router(runtime: Runtime, access: Access, shutdown: CancellationToken) -> Router {
-    let sandbox = access.sandbox.clone();
-    access.sign_in.share(runtime.peers());
-    let entrance = Arc::new(Entrance { default: Site::new(runtime, access, shutdown), others: RwLock::default() });
-    compare_tokens(&entrance.default.app);
-    let enter = tower::service_fn(move |request| {
-        let entrance = entrance.clone();
-        async move { Ok::<_, Infallible>(entrance.answer(request).await) }
-    });
-    apps::sandbox::divert(Router::new().fallback_service(enter), sandbox)
+    let entrance = Entrance::new(runtime, access, shutdown);
+    Router::new().fallback(move |request| entrance.answer(request))
+}
+
+/// Serves every HTTP route until `shutdown` is cancelled and the requests in flight are answered.
+pub async fn serve(listener: TcpListener, runtime: Runtime, access: Access, shutdown: CancellationToken) {
+    let entrance = Entrance::new(runtime.clone(), access, shutdown.clone());
+    connections::accept(listener, runtime.limits(), &shutdown, move |request| entrance.clone().answer(request)).await;
 }
 
 /// Warns of replicas that would refuse the administrator's token. That is no error, since it is how the token changes.
@@ -65,16 +60,18 @@ fn compare_tokens(app: &App) {
     });
 }
 
-impl Site {
-    fn new(runtime: Runtime, access: Access, shutdown: CancellationToken) -> Arc<Self> {
-        let sessions = crate::mcp::Sessions::shared_with(runtime.peers());
-        let app = Arc::new(Shared { runtime, access, shutdown, editing: Default::default(), sessions });
-        Arc::new(Self { routes: routes(app.clone()), app })
-    }
-}
-
 impl Entrance {
-    async fn answer(&self, request: Request) -> Response {
+    fn new(runtime: Runtime, access: Access, shutdown: CancellationToken) -> Arc<Self> {
+        access.sign_in.share(runtime.peers());
+        let default = Site::new(runtime, access, shutdown);
+        compare_tokens(&default.app);
+        Arc::new(Self { default, others: RwLock::default() })
+    }
+
+    async fn answer(self: Arc<Self>, request: Request) -> Response {
+        if let Some(frame) = apps::sandbox::divert(&request, self.default.app.access.sandbox.as_ref()) {
+            return frame;
+        }
         let oidc = self.default.app.access.oidc.as_ref();
         let asked =
             oidc.map(|oidc| (oidc, request.uri().clone(), request.headers().contains_key(header::AUTHORIZATION)));
@@ -105,9 +102,8 @@ impl Entrance {
             (Err(refusal), None) => (self.default.clone(), Err(refusal)),
             (Err(refusal), Some(name)) => (self.site(&name).await?, Err(refusal)),
         };
-        head.extensions.insert(Sender(sender));
         let trace = Trace::received(|field| head.headers.get(field)?.to_str().ok()).unwrap_or_default();
-        Ok(trace.scope(audit::serve(&site.app.runtime, site.routes.clone(), Request::from_parts(head, body))).await)
+        Ok(trace.scope(audit::serve(&site, sender, Request::from_parts(head, body))).await)
     }
 
     async fn identify(&self, request: &Parts) -> Result<(Arc<Site>, Caller), Problem> {

@@ -2,13 +2,23 @@ use std::sync::Arc;
 
 use axum::{
     Router,
+    extract::Request,
+    http::header,
     http::{HeaderValue, Method, StatusCode, Uri, request::Parts},
+    response::{IntoResponse, Response},
 };
-use mortise_runtime::{Runtime, model::organisation};
+use mortise_runtime::{
+    Runtime,
+    model::{Caller, organisation},
+};
 use tokio_util::sync::CancellationToken;
+use tower::ServiceExt;
 use tower_http::cors::{AllowHeaders, AllowMethods, AllowOrigin, Any, CorsLayer};
 
-use crate::{Access, access::is_open_to_pages, api, console, entrance, mcp, pages, probes, problem::Problem, sign_in};
+use crate::{
+    Access, access::is_open_to_pages, api, console, entrance, mcp, pages, probes, problem::Problem, roles::Sender,
+    sign_in,
+};
 
 pub(crate) type App = Arc<Shared>;
 
@@ -31,8 +41,36 @@ impl Shared {
     }
 }
 
-/// The routes of one organisation.
-pub(crate) fn routes(app: App) -> Router {
+/// One organisation's routes.
+pub(crate) struct Site {
+    pub app: App,
+    routes: Router,
+}
+
+impl Site {
+    pub fn new(runtime: Runtime, access: Access, shutdown: CancellationToken) -> Arc<Self> {
+        let sessions = mcp::Sessions::shared_with(runtime.peers());
+        let app = Arc::new(Shared { runtime, access, shutdown, editing: Default::default(), sessions });
+        Arc::new(Self { routes: routes(app.clone()), app })
+    }
+
+    /// Tool calls are most requests, and routing costs a tenth of one. Those that no page sent go straight to their handlers.
+    pub async fn route(&self, sender: Result<Caller, Problem>, mut request: Request) -> Response {
+        if request.method() == Method::POST && !request.headers().contains_key(header::ORIGIN) {
+            if request.uri().path() == mcp::WHOLE_HOST {
+                return mcp::whole_host(&self.app, sender, request).await.into_response();
+            }
+            if let Some(name) = api::called_tool(request.uri().path()).map(String::from) {
+                return api::call_tool(&self.app, sender, &name, request).await.into_response();
+            }
+        }
+        request.extensions_mut().insert(Sender(sender));
+        let Ok(response) = self.routes.clone().oneshot(request).await;
+        response
+    }
+}
+
+fn routes(app: App) -> Router {
     let (cors, cross_site) = (cors(&app.access), !app.access.origins.is_empty());
     // The layer costs time on every request, so `/mcp` has it only when some other site may call it.
     let mcp = if cross_site { mcp::routes().layer(cors.clone()) } else { mcp::routes() };

@@ -31,6 +31,7 @@ use filter::Filter;
 use mortise_runtime::{Approval, Token, TokenRequest, model::ToolResult};
 use page::{Page, Paging};
 use serde_json::{Map, Value};
+pub(crate) use tools::{call_tool, called_tool};
 
 use crate::{roles::Authenticated, router::App};
 

@@ -1,10 +1,14 @@
 //! Listing and calling tools.
 
-use axum::{Json, extract::State, response::Response};
+use axum::{
+    Json,
+    extract::{FromRequest, Request, State},
+    response::Response,
+};
 use mortise_runtime::{
     History, Snapshot,
     model::{
-        Effect, PluginId, PointId, Tool, ToolResult,
+        Caller, Effect, PluginId, PointId, Tool, ToolResult,
         http::{HttpConfig, Parameter, ResponseField},
     },
 };
@@ -21,7 +25,7 @@ use super::{
 use crate::{
     body::JsonBody,
     problem::Problem,
-    roles::{Administrator, Authenticated},
+    roles::{Administrator, Authenticated, caller_of},
     router::App,
 };
 
@@ -206,10 +210,25 @@ pub(super) fn current(app: &App, plugin: &str, tool: &str) -> Result<Response, P
 }
 
 pub(super) async fn call(
-    Authenticated(caller): Authenticated,
     State(app): State<App>,
     Segment(name): Segment,
-    JsonBody(arguments): JsonBody<Value>,
+    request: Request,
 ) -> Result<Json<ToolResult>, Problem> {
-    app.runtime.call(&caller, &name, arguments).await.map(Json).map_err(Problem::not_found)
+    call_tool(&app, caller_of(request.extensions()), &name, request).await
+}
+
+/// The tool that this path calls, if its name needs no decoding.
+pub(crate) fn called_tool(path: &str) -> Option<&str> {
+    let name = path.strip_prefix("/api/v1/tools/")?.strip_suffix("/call")?;
+    (!name.is_empty() && !name.contains(['/', '%'])).then_some(name)
+}
+
+pub(crate) async fn call_tool(
+    app: &App,
+    sender: Result<Caller, Problem>,
+    name: &str,
+    request: Request,
+) -> Result<Json<ToolResult>, Problem> {
+    let (caller, JsonBody(arguments)) = (sender?, JsonBody::from_request(request, app).await?);
+    app.runtime.call(&caller, name, arguments).await.map(Json).map_err(Problem::not_found)
 }

@@ -6,4 +6,4 @@ pub(crate) mod sandbox;
 pub(crate) mod view;
 
 pub use folders::SharedFolders;
-pub use sandbox::{SandboxSite, sandbox_router};
+pub use sandbox::{SandboxSite, serve_sandbox};

@@ -1,21 +1,22 @@
 //! The origin that views run under. It serves one page, which holds a view's frame, and knows nothing of the host.
 
+use std::future::ready;
+
 use axum::{
-    Router,
-    extract::{Request, State},
+    extract::Request,
     http::{HeaderMap, HeaderName, Uri, header, uri::Authority},
-    middleware::{Next, from_fn_with_state},
     response::{IntoResponse, Response},
 };
-use mortise_runtime::model::{Origin, apps::Csp};
+use mortise_runtime::model::{Limits, Origin, apps::Csp};
 use serde_json::Value;
+use tokio::net::TcpListener;
 use url::form_urlencoded;
 
-use crate::problem::Problem;
+use crate::{connections, problem::Problem};
 
 const PAGE: &str = include_str!("sandbox.html");
 
-/// Where browsers reach [`sandbox_router`].
+/// Where browsers reach [`serve_sandbox`].
 #[derive(Clone, Debug)]
 pub enum SandboxSite {
     /// This port of whichever name the console was opened under.
@@ -58,21 +59,17 @@ impl SandboxSite {
     }
 }
 
-/// The routes of the apps' own listener.
-pub fn sandbox_router() -> Router {
-    Router::new().fallback(async |uri: Uri| page(&uri))
+/// Serves the apps' own listener, for ever.
+pub async fn serve_sandbox(listener: TcpListener, limits: Limits) {
+    connections::accept(listener, &limits, &Default::default(), |request| ready(page(request.uri()))).await;
 }
 
-/// Keeps every route of `host` from requests under the apps' name.
-pub(crate) fn divert(host: Router, site: Option<SandboxSite>) -> Router {
-    let Some(SandboxSite::Origin(origin)) = site else { return host };
-    let by_name = async |State(origin): State<Origin>, request: Request, next: Next| {
-        let given = authority(request.headers()).or_else(|| request.uri().authority().cloned());
-        let is_ours =
-            |scheme| given.iter().any(|site| format!("{scheme}://{site}").parse().ok().as_ref() == Some(&origin));
-        if ["http", "https"].into_iter().any(is_ours) { page(request.uri()) } else { next.run(request).await }
-    };
-    host.layer(from_fn_with_state(origin, by_name))
+/// The reply to a request under the apps' name, which must reach no route of the host's.
+pub(crate) fn divert(request: &Request, site: Option<&SandboxSite>) -> Option<Response> {
+    let Some(SandboxSite::Origin(origin)) = site else { return None };
+    let given = authority(request.headers()).or_else(|| request.uri().authority().cloned())?;
+    let is_ours = |scheme| format!("{scheme}://{given}").parse().ok().as_ref() == Some(origin);
+    ["http", "https"].into_iter().any(is_ours).then(|| page(request.uri()))
 }
 
 /// The view's frame inherits this page's policies, and `frame-src` also keeps that frame from navigating away.

@@ -36,30 +36,39 @@ const SESSION_ID: &str = "mcp-session-id";
 const SESSION_ID_BYTES: usize = 4 << 10;
 const QUEUED_MESSAGES: usize = 16;
 
+pub(crate) const WHOLE_HOST: &str = "/mcp";
+
 pub(crate) fn routes() -> Router<App> {
+    let whole = async |State(app): State<App>, request: Request| {
+        whole_host(&app, caller_of(request.extensions()), request).await
+    };
     Router::new()
-        .route("/mcp", any(whole_host))
+        .route(WHOLE_HOST, any(whole))
         .route("/mcp/compact", any(compact))
         .route("/mcp/plugins/{id}", any(one_plugin))
 }
 
-fn caller(app: &App, request: &Request) -> Result<Caller, Problem> {
-    caller_of(request.extensions()).or_else(|refusal| {
+fn admitted(app: &App, sender: Result<Caller, Problem>, request: &Request) -> Result<Caller, Problem> {
+    sender.or_else(|refusal| {
         let is_open = app.access.open_mcp && !request.headers().contains_key(header::AUTHORIZATION);
         if is_open { Ok(Caller::user("anonymous")) } else { Err(refusal) }
     })
 }
 
-async fn whole_host(State(app): State<App>, request: Request) -> Result<Response, Problem> {
-    serve(&app, caller(&app, &request)?, Scope::All, request).await
+pub(crate) async fn whole_host(
+    app: &App,
+    sender: Result<Caller, Problem>,
+    request: Request,
+) -> Result<Response, Problem> {
+    serve(app, admitted(app, sender, &request)?, Scope::All, request).await
 }
 
 async fn compact(State(app): State<App>, request: Request) -> Result<Response, Problem> {
-    serve(&app, caller(&app, &request)?, Scope::Compact, request).await
+    serve(&app, admitted(&app, caller_of(request.extensions()), &request)?, Scope::Compact, request).await
 }
 
 async fn one_plugin(State(app): State<App>, Path(id): Path<String>, request: Request) -> Result<Response, Problem> {
-    let caller = caller(&app, &request)?;
+    let caller = admitted(&app, caller_of(request.extensions()), &request)?;
     serve(&app, caller, Scope::Plugin(app.runtime.plugin(&id)?.id().clone()), request).await
 }
 

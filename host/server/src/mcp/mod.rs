@@ -21,7 +21,7 @@ mod standard_streams;
 mod stdio;
 mod wishes;
 
-pub(crate) use http::routes;
+pub(crate) use http::{WHOLE_HOST, routes, whole_host};
 pub(crate) use session::Sessions;
 pub use stdio::serve_stdio;
 
