@@ -59,6 +59,7 @@ def provider_flags(start_provider, reserved_port):
     return [
         "--public-url",
         public,
+        "--oidc-default-role=readonly",
         "--oidc-issuer",
         issuer,
         "--oidc-client-id",

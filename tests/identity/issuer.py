@@ -26,7 +26,7 @@ class Issuer(MockServer):
         endpoints = {f"{name}_endpoint": f"{self.url}/{name}" for name in ("authorization", "token")}
         self.metadata = {"issuer": self.url, "jwks_uri": f"{self.url}/keys", **endpoints}
         self.routes = {METADATA: lambda _: json_reply(self.metadata), "/keys": lambda _: self._key_set()}
-        self.flags = ["--oidc-issuer", self.url, "--oidc-audience", AUDIENCE]
+        self.flags = ["--oidc-issuer", self.url, "--oidc-audience", AUDIENCE, "--oidc-default-role", "readonly"]
 
     def add_key(self, name: str, algorithm: str = "ES256") -> None:
         self.keys[name] = (algorithm, NEW_KEY[algorithm]())

@@ -206,3 +206,10 @@ def test_the_role_holds_and_the_token_goes_no_further(serve, issuer, service, tm
 def test_unsafe_settings_are_refused_at_start(flags, cause, issuer, tmp_path):
     done = run("serve", "--listen", "127.0.0.1:0", *issuer.flags, *flags, data=tmp_path / "data")
     assert done.returncode != 0 and cause in done.stderr, done.stderr
+
+
+def test_an_account_at_the_provider_admits_nobody_by_default(serve, issuer, tmp_path):
+    flags = issuer.flags[: issuer.flags.index("--oidc-default-role")]
+    assert "say who may sign in" in run("serve", "--listen", "127.0.0.1:0", *flags, data=tmp_path / "data").stderr
+    host = serve(*flags, *ROLES)
+    assert [me(host, issuer.token(groups=groups)).status_code for groups in (["owners"], [])] == [200, 403]

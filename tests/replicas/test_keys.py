@@ -89,7 +89,9 @@ def test_a_rotation_that_is_killed_loses_nothing_and_can_be_run_again(either, se
     add_keyed_plugin(host, "rooms", service.url, "key")
     [old] = data_keys(either)
     with subprocess.Popen([BINARY, "key", "rotate", "--data", either.folder / "killed"], env=either.env) as rotation:
-        eventually(lambda: data_keys(either).get(old) != "1" or (after == "adding the key" and len(data_keys(either)) > 1))
+        eventually(
+            lambda: data_keys(either).get(old) != "1" or (after == "adding the key" and len(data_keys(either)) > 1)
+        )
         rotation.kill()
     assert key_sent(host, "rooms") == key_sent(either.start(), "rooms") == "key"
     assert either.run("key", "rotate").returncode == 0

@@ -38,9 +38,9 @@ pub struct OidcOptions {
     /// Give those with this value a role: administrator, user or readonly (repeatable)
     #[arg(long, requires = "oidc_issuer", value_name = "VALUE=ROLE")]
     oidc_role: Vec<String>,
-    /// The role of everyone else: user, readonly, or none to turn them away
-    #[arg(long, default_value = "readonly", requires = "oidc_issuer", value_name = "ROLE")]
-    oidc_default_role: String,
+    /// The role of everyone else who has an account at the provider: user, readonly or none [default: none]
+    #[arg(long, requires = "oidc_issuer", overrides_with = "oidc_default_role", value_name = "ROLE")]
+    oidc_default_role: Option<String>,
     /// The claim that names a user's organisation [default: everyone is in `default`]
     #[arg(long, requires = "oidc_issuer", value_name = "CLAIM")]
     oidc_organisation_claim: Option<String>,
@@ -58,6 +58,10 @@ impl OidcOptions {
             self.public_url.is_some() || listening.ip().is_loopback(),
             "--oidc-issuer needs --public-url, the address that tokens are issued for"
         );
+        ensure!(
+            !self.oidc_role.is_empty() || self.oidc_default_role.is_some(),
+            "say who may sign in: give --oidc-role VALUE=ROLE, or --oidc-default-role for everyone with an account"
+        );
         let mapping = |text: &String| {
             let (value, name) =
                 text.rsplit_once('=').with_context(|| format!("--oidc-role takes VALUE=ROLE, not {text:?}"))?;
@@ -67,7 +71,7 @@ impl OidcOptions {
             user: self.oidc_user_claim,
             role: self.oidc_role_claim,
             roles: self.oidc_role.iter().map(mapping).collect::<Result<_>>()?,
-            default_role: (self.oidc_default_role != "none").then(|| role(&self.oidc_default_role)).transpose()?,
+            default_role: self.oidc_default_role.as_deref().filter(|name| *name != "none").map(role).transpose()?,
             organisation: self.oidc_organisation_claim,
         };
         let secret = std::env::var("MORTISE_OIDC_CLIENT_SECRET").ok().map(|secret| secret.trim().to_owned());
