@@ -9,7 +9,7 @@ from statistics import median
 from harness.host import TOKEN, Host
 from harness.plugins import write_plugin
 from http_plugins.declare import tool
-from playwright.sync_api import Browser, sync_playwright
+from playwright.sync_api import Browser, StorageState, sync_playwright
 
 from ..load import Timing
 from ..report import Report, Tables, spread
@@ -34,15 +34,17 @@ def start(folder: Path, count: int) -> Host:
 
 
 def load(browser: Browser, host: Host) -> list[float]:
-    """The milliseconds of a first visit, and of a reload."""
+    """The milliseconds of a first visit, and of a second with its files cached."""
     session = host.http.post("/auth/session", json={"token": TOKEN}).raise_for_status().text
-    stored = [{"name": "mortise.session", "value": session}]
+    state: StorageState = {
+        "origins": [{"origin": host.url, "localStorage": [{"name": "mortise.session", "value": session}]}]
+    }
     times = []
-    with browser.new_context(storage_state={"origins": [{"origin": host.url, "localStorage": stored}]}) as context:
+    with browser.new_context(storage_state=state) as context:
         page = context.new_page()
         page.add_init_script(NOTE_FIRST_CARD)
-        for visit in (lambda: page.goto(host.url), page.reload):
-            visit()
+        for _ in range(2):
+            page.goto(host.url)
             page.get_by_role("article").filter(has_text=f"{TOOLS} tools").first.wait_for()
             times.append(float(page.evaluate("firstCard")))
     return times
@@ -60,7 +62,7 @@ def run(timing: Timing) -> Report:
         # The hosts take turns, so that a busy spell slows both. The first round only warms the browser.
         rounds = [{count: load(browser, host) for count, host in hosts.items()} for _ in range(timing.runs + 1)][1:]
     times = {count: list(zip(*(each[count] for each in rounds), strict=True)) for count in hosts}
-    table = [["Plugins", "Tools", "First visit ms", "Reload ms"]]
+    table = [["Plugins", "Tools", "First visit ms", "Second visit ms"]]
     table += [[f"{count:,}", f"{count * TOOLS:,}", *map(spread, visits)] for count, visits in times.items()]
     usual, larger = (median(first) for first, _ in times.values())
     report = Tables("The console, from navigation to its first plugin card:", tables=[table])
