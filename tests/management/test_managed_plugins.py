@@ -4,7 +4,7 @@ from datetime import datetime
 
 import pytest
 from harness.databases import sql
-from harness.host import eventually, run, run
+from harness.host import eventually, run
 from harness.plugins import EXAMPLES, failure, value
 
 

@@ -27,6 +27,13 @@ class Cluster(ExitStack):
         """One more replica, on a data folder of its own."""
         data = self.folder / os.urandom(4).hex()
         shutil.copytree(self._compiled, data / "cache", copy_function=os.link)
+        return self._serve(data, *arguments, **env)
+
+    def restart(self, replica: Host, *arguments: Argument) -> Host:
+        replica.stop()
+        return self._serve(replica.data, *arguments)
+
+    def _serve(self, data: Path, *arguments: Argument, **env: str) -> Host:
         host = Host(data, arguments, {**self.env, **env})
         self.callback(host.stop)
         return host

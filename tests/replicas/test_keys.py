@@ -13,7 +13,10 @@ from .cluster import SECRET_KEY
 from .workload import AGENT_SETTINGS, add_keyed_plugin, key_sent, repeating
 
 BOTH = {"MORTISE_SECRET_KEY": "a new key", "MORTISE_OLD_SECRET_KEY": SECRET_KEY}
-KEYED = {"provider": "openai-compatible", "baseUrl": "http://127.0.0.1:9", "model": "none", "apiKey": "secret"}
+
+
+def keyed(service):
+    return {"provider": "openai-compatible", "baseUrl": service.url, "model": "none", "apiKey": "secret"}
 
 
 def data_keys(cluster):
@@ -24,7 +27,7 @@ def data_keys(cluster):
 def test_a_rotation_under_load_loses_no_secret_and_leaves_nothing_of_the_old_key(either, service):
     first, second = either.start("--plugins", FIXTURE), either.start()
     first.api("POST", "organisations", {"name": "team"})
-    first.http.put("/orgs/team/api/v1/" + AGENT_SETTINGS, json=KEYED).raise_for_status()
+    first.http.put("/orgs/team/api/v1/" + AGENT_SETTINGS, json=keyed(service)).raise_for_status()
     for plugin in ("rooms", "deleted"):
         add_keyed_plugin(first, plugin, service.url, plugin)
     first.api("DELETE", "plugins/deleted")
@@ -102,7 +105,7 @@ def test_a_host_that_missed_a_rotation_cannot_save_what_nobody_could_open(new_cl
     cluster = new_cluster("sqlite")
     stale = cluster.start()
     assert cluster.run("key", "rotate", **BOTH).returncode == 0
-    refused = stale.http.put("/api/v1/" + AGENT_SETTINGS, json=KEYED)
+    refused = stale.http.put("/api/v1/" + AGENT_SETTINGS, json=keyed(service))
     assert refused.status_code == 503 and "was replaced meanwhile" in refused.text
     assert "another secret key" in stale.log.read_text()
 
