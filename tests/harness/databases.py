@@ -2,6 +2,7 @@
 
 import atexit
 import os
+import re
 import sqlite3
 import threading
 from contextlib import closing
@@ -34,6 +35,15 @@ def database_of(data: Path) -> dict[str, str]:
 
 def sql(data: Path, statement: str) -> list[str]:
     return sql_at(database_of(data).get("MORTISE_DATABASE", f"sqlite:{data}/mortise.db"), statement)
+
+
+def stored_bytes(data: Path) -> bytes:
+    """All that the folder's database holds, to search for what must not be there."""
+    if not database_of(data):
+        return b"".join(file.read_bytes() for file in data.glob("mortise.db*"))
+    tables = sql(data, "SELECT tablename FROM pg_tables WHERE schemaname = current_schema()")
+    text = "\n".join(row for table in tables for row in sql(data, f"SELECT * FROM {table}"))
+    return text.encode() + b"".join(map(bytes.fromhex, re.findall(r"\\x((?:[0-9a-f]{2})+)", text)))
 
 
 def sql_at(url: str, statement: str) -> list[str]:

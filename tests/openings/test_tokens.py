@@ -3,6 +3,7 @@
 import time
 
 import pytest
+from harness.databases import stored_bytes
 from harness.host import TOKEN, eventually
 from harness.plugins import failure
 
@@ -66,7 +67,7 @@ def test_a_token_is_shown_once_kept_as_a_digest_and_survives_a_restart(host, sta
     issued = host.api("POST", "tokens", {"user": "ada"})
     token = issued.pop("token")
     assert host.items("tokens") == [issued]
-    stored = b"".join(file.read_bytes() for file in host.data.glob("mortise.db*"))
+    stored = stored_bytes(host.data)
     assert issued["id"].encode() in stored
     random_part = token.removeprefix("mt_default.")
     assert random_part.encode() not in stored and bytes.fromhex(random_part) not in stored
