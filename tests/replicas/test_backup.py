@@ -1,7 +1,10 @@
 """`mortise backup` and `mortise restore`."""
 
 import json
+import re
 import subprocess
+import time
+from pathlib import Path
 
 import pytest
 from harness.host import BINARY, REPO, eventually, run
@@ -136,3 +139,27 @@ def test_only_a_backup_with_secrets_needs_its_secret_key(new_cluster, service, t
 def test_a_mistyped_data_folder_makes_no_backup(tmp_path):
     assert "no host has used this database" in run("backup", tmp_path / "backup", data=tmp_path / "typo").stderr
     assert not (tmp_path / "backup").exists()
+
+
+def peak_megabytes(cluster, *arguments):
+    command = [BINARY, *arguments, "--data", cluster.folder / "measured"]
+    peak = 0
+    with subprocess.Popen(command, env=cluster.env, stdout=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            # A process that has just ended has no such line.
+            peak = max([peak, *map(int, re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text()))])
+            time.sleep(0.01)
+    assert process.returncode == 0
+    return peak / 1000
+
+
+def test_neither_command_holds_the_database_in_memory(either, tmp_path):
+    either.start().stop()
+    commands = [(verb, tmp_path / "backup", "--replace") for verb in ("backup", "restore")]
+    when_empty = [peak_megabytes(either, *command) for command in commands]
+    key, megabyte = ("x''", "zeroblob(1000000)") if "sqlite:" in either.database else ("''", "repeat('x', 1000000)::bytea")
+    either.sql(f"""WITH RECURSIVE numbers (n) AS (SELECT 1 UNION SELECT n + 1 FROM numbers WHERE n < 60)
+                   INSERT INTO entries SELECT 'default', 'p' || n, {key}, {megabyte} FROM numbers""")
+    for command, baseline in zip(commands, when_empty, strict=True):
+        assert peak_megabytes(either, *command) < baseline + 40
+    assert (tmp_path / "backup").stat().st_size > 60e6

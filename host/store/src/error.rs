@@ -1,4 +1,4 @@
-use std::sync::Arc;
+use std::{io::ErrorKind, sync::Arc};
 
 use crate::{connections::PATIENCE, schema::MIGRATIONS};
 
@@ -28,10 +28,17 @@ pub enum StoreError {
     KeyReplaced,
 }
 
+impl StoreError {
+    pub(crate) fn hung_up() -> Self {
+        Self::Unreachable("it closed the connection".into())
+    }
+}
+
 impl From<sqlx::Error> for StoreError {
     fn from(error: sqlx::Error) -> Self {
         match &error {
             sqlx::Error::PoolTimedOut => Self::Unreachable(format!("it is down, or was busy for {PATIENCE:?}")),
+            sqlx::Error::Io(cause) if cause.kind() == ErrorKind::UnexpectedEof => Self::hung_up(),
             sqlx::Error::Io(cause) => Self::Unreachable(cause.to_string()),
             sqlx::Error::Database(cause) => match &*cause.code().unwrap_or_default() {
                 // SQLITE_FULL, SQLITE_IOERR_WRITE and SQLITE_IOERR_SHMSIZE, and PostgreSQL's disk_full.

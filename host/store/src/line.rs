@@ -86,7 +86,7 @@ impl Receiver {
                 self.next_heartbeat = Instant::now() + HEARTBEAT;
             }
             let Ok(notice) = timeout_at(self.next_heartbeat, self.listener.try_recv()).await else { continue };
-            let notice = notice?.ok_or_else(|| StoreError::Unreachable("it closed the connection".into()))?;
+            let notice = notice?.ok_or_else(StoreError::hung_up)?;
             let (left, part) = notice.payload().split_once(' ').unwrap_or_default();
             text.push_str(part);
             if left == "0" {

@@ -2,18 +2,21 @@
 
 mod file;
 mod restore;
+mod snapshot;
 
 use std::io::{self, Write};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use futures_util::TryStreamExt;
 use serde_json::{Value, json};
-use sqlx::{AssertSqlSafe, Row, any::AnyRow};
+use sqlx::{Row, any::AnyRow};
 
-use self::file::{Record, RecordWriter};
+use self::{
+    file::{Record, RecordWriter},
+    snapshot::Snapshot,
+};
 use crate::{
     Store, StoreError,
-    connections::Dialect,
     schema::{Kind, MIGRATIONS, Table, tables},
 };
 
@@ -44,20 +47,12 @@ impl From<sqlx::Error> for BackupError {
 impl Store {
     /// Writes the database as it is at one moment, while others go on writing to it. Returns the number of rows.
     pub async fn back_up(&self, output: impl Write) -> Result<u64, BackupError> {
-        let begin = match self.writer.dialect {
-            Dialect::Sqlite => "BEGIN",
-            // Whoever reads the output may be slow.
-            Dialect::Postgres => {
-                "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL idle_in_transaction_session_timeout = 0"
-            }
-        };
-        let (mut snapshot, mut file) = (self.readers.begin_with(begin).await?, RecordWriter::new(output)?);
+        let (mut snapshot, mut file) = (Snapshot::of(self).await?, RecordWriter::new(output)?);
         file.write(&Record::Format(MIGRATIONS.len()))?;
         let mut count = 0;
         for table in tables().await? {
             file.write(&table.heading())?;
-            let select = format!("SELECT {} FROM {}", table.column_names(), table.name);
-            let mut rows = sqlx::query(AssertSqlSafe(select)).fetch(&mut *snapshot);
+            let mut rows = snapshot.rows(format!("SELECT {} FROM {}", table.column_names(), table.name));
             while let Some(row) = rows.try_next().await? {
                 file.write(&Record::Row(table.values(&row)?))?;
                 count += 1;
