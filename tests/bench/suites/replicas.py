@@ -7,7 +7,6 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
-from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
@@ -17,25 +16,11 @@ from harness.postgres import Postgres
 
 from ..load import Timing
 from ..meter import SETTINGS, Cost, Meter
-from ..report import Report
+from ..report import Report, Table, Tables
 
 SIZES = [2, 10, 30, 100]
 CLIENTS = 16
 CHANGES = 20
-
-
-@dataclass
-class Tables(Report):
-    def add(self, *cells: object) -> None:
-        self.title += f"\n| {' | '.join(map(str, cells))} |"
-
-    def begin(self, *columns: str) -> None:
-        self.title += "\n"
-        self.add(*columns)
-        self.add("---", *["--:"] * (len(columns) - 1))
-
-    def markdown(self) -> str:
-        return "\n".join([self.title, "", *self.verdicts()])
 
 
 def take(host: Host, tool: str, **step: object) -> None:
@@ -62,11 +47,13 @@ def idle(meter: Meter, timing: Timing) -> Cost:
     return meter.cost_per(seconds)
 
 
-def one_replica(report: Tables, meter: Meter, host: Host, timing: Timing) -> None:
-    def row(name: str, cost: Cost) -> None:
-        report.add(name, f"{cost.statements:.2f}", f"{cost.bytes:,.0f}", f"{cost.cpu_ms:.2f}", meter.connections())
+def one_replica(meter: Meter, host: Host, timing: Timing) -> Table:
+    table = [["One replica", "Statements", "Bytes", "Database CPU ms", "Connections"]]
 
-    report.begin("One replica", "Statements", "Bytes", "Database CPU ms", "Connections")
+    def row(name: str, cost: Cost) -> None:
+        figures = [f"{cost.statements:.2f}", f"{cost.bytes:,.0f}", f"{cost.cpu_ms:.2f}", str(meter.connections())]
+        table.append([name, *figures])
+
     row("a second of idling", idle(meter, timing))
     cases: list[tuple[str, Callable[[int], object], int]] = [
         ("a readonly call", lambda _: take(host, "peek", do="return", value=1), CLIENTS),
@@ -78,24 +65,26 @@ def one_replica(report: Tables, meter: Meter, host: Host, timing: Timing) -> Non
     for name, work, clients in cases:
         meter.start()
         row(name, meter.cost_per(len(seconds_each(work, 100 * clients, clients))))
+    return table
 
 
-def many_replicas(report: Tables, meter: Meter, replicas: list[Host], timing: Timing) -> float:
-    """Returns the seconds that the slowest change took to reach them all."""
+def many_replicas(meter: Meter, replicas: list[Host], timing: Timing) -> dict[str, float]:
     resting = idle(meter, timing)
     meter.start()
     changes = seconds_each(lambda number: change(replicas[0], number), CHANGES)
     changing = meter.cost_per(CHANGES)
     questions = seconds_each(lambda _: replicas[0].items("approvals"), CHANGES)
-    cells = [
-        f"{resting.statements:.0f}",
-        f"{resting.cpu_ms:.0f}",
-        f"{changing.statements:.0f}",
-        f"{changing.cpu_ms:.0f}",
-    ]
-    times = [f"{seconds * 1e3:.0f}" for seconds in (median(changes), max(changes), median(questions))]
-    report.add(len(replicas), meter.connections(), *cells, *times)
-    return max(changes)
+    return {
+        "Replicas": len(replicas),
+        "Connections": meter.connections(),
+        "Idle: statements/s": resting.statements,
+        "Idle: CPU ms/s": resting.cpu_ms,
+        "Change: statements": changing.statements,
+        "Change: CPU ms": changing.cpu_ms,
+        "Change: ms": median(changes) * 1e3,
+        "Slowest: ms": max(changes) * 1e3,
+        "Question: ms": median(questions) * 1e3,
+    }
 
 
 def run(timing: Timing) -> Report:
@@ -116,15 +105,14 @@ def run(timing: Timing) -> Report:
         probe = write_plugin(folder / "probe", "test.probe", like=PROBE, permissions={"storage": True})
         alone = start(meter.url, f"--plugins={probe}", "--grant=test.probe")
         take(alone, "peek", do="return", value=1)
-        one_replica(report, meter, alone, timing)
+        report.tables.append(one_replica(meter, alone, timing))
         alone.stop()
 
-        columns = ["Idle statements/s", "Idle CPU ms/s", "Statements a change", "CPU ms a change"]
-        report.begin("Replicas", "Connections", *columns, "Change ms", "Slowest ms", "Question ms")
         replicas: list[Host] = []
+        rows = {}
         for size in SIZES:
             replicas += [start(server.url) for _ in range(size - len(replicas))]
-            slowest = many_replicas(report, meter, replicas, timing)
-            if size == 10:
-                report.targets["a change is in force on 10 replicas within a second"] = slowest < 1
+            rows[size] = many_replicas(meter, replicas, timing)
+    report.tables.append([list(rows[10]), *([f"{figure:,.0f}" for figure in row.values()] for row in rows.values())])
+    report.targets["a change is in force on 10 replicas within a second"] = rows[10]["Slowest: ms"] < 1000
     return report
