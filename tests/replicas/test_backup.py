@@ -163,3 +163,13 @@ def test_neither_command_holds_the_database_in_memory(either, tmp_path):
     for command, baseline in zip(commands, when_empty, strict=True):
         assert peak_megabytes(either, *command) < baseline + 40
     assert (tmp_path / "backup").stat().st_size > 60e6
+
+
+def test_a_deleted_organisation_stays_deleted(either, tmp_path):
+    host = either.start()
+    for name in ("gone", "kept"):
+        host.api("POST", "organisations", {"name": name})
+    host.api("DELETE", "organisations/gone")
+    for verb in ("backup", "restore"):
+        assert either.run(verb, tmp_path / "backup", "--replace").returncode == 0
+    assert [item["name"] for item in either.start().items("organisations")] == ["default", "kept"]

@@ -4,7 +4,7 @@ use serde_json::Value;
 use crate::message::{INTERNAL_ERROR, INVALID_PARAMS};
 
 /// Why a request has no result.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize, thiserror::Error)]
 pub enum Error {
     /// The server's own answer.
     #[error("{message}")]

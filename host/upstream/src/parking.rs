@@ -7,6 +7,8 @@ use tokio_util::task::AbortOnDropHandle;
 
 use crate::{Error, link::Exchange, message::Question};
 
+/// Tells a ticket from the state of a server that keeps no call open.
+const TICKET_PREFIX: &str = "parked-";
 const MAX_PARKED: usize = 256;
 const MAX_WAIT: Duration = Duration::from_secs(600);
 
@@ -32,7 +34,7 @@ impl Parking {
     pub fn put(self: &Arc<Self>, parked: Parked, owner: Owner) -> Result<String, Error> {
         let mut random = [0; 16];
         getrandom::fill(&mut random).map_err(|error| Error::Interrupted(error.to_string()))?;
-        let ticket = hex::encode(random);
+        let ticket = format!("{TICKET_PREFIX}{}", hex::encode(random));
         let mut places = self.0.lock();
         if places.len() >= MAX_PARKED {
             return Err(Error::Interrupted(format!("{MAX_PARKED} calls are already waiting for input")));
@@ -46,6 +48,11 @@ impl Parking {
         });
         places.insert(ticket.clone(), Place { parked, owner, _expiry: AbortOnDropHandle::new(expiry) });
         Ok(ticket)
+    }
+
+    /// `None` if `state` is no ticket at all.
+    pub fn holds(&self, state: &str) -> Option<bool> {
+        state.starts_with(TICKET_PREFIX).then(|| self.0.lock().contains_key(state))
     }
 
     pub fn take(&self, ticket: &str, owner: &Owner) -> Result<Parked, Error> {

@@ -64,6 +64,11 @@ impl Upstream {
         timeout_at(options.deadline, self.deliver(call, params)).await.unwrap_or(Err(Error::TimedOut))
     }
 
+    /// Whether the open call that `params` continues waits in this process. `None` if they continue no such call.
+    pub fn has_parked(&self, params: &Map<String, Value>) -> Option<bool> {
+        self.parking.holds(params.get("requestState")?.as_str()?)
+    }
+
     async fn deliver(&self, call: Call<'_>, mut params: Map<String, Value>) -> Result<Map<String, Value>, Error> {
         let mut retried = false;
         loop {

@@ -8,8 +8,8 @@ mod wasm;
 
 pub use http::RequestPreview;
 pub(crate) use http::preview;
-pub(crate) use mcp::Upstreams;
 pub use mcp::{Health, ResourceWatch};
+pub(crate) use mcp::{Upstreams, follow_sign_ins, resume_for_peers};
 use mortise_model::{Reply, Tool, manifest::Runtime};
 use serde_json::{Map, Value};
 

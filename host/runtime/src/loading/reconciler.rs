@@ -113,6 +113,8 @@ impl Reconciler {
             spread: AtomicI64::default(),
         });
         crate::services::share_throttles(&this);
+        crate::backends::resume_for_peers(&this);
+        crate::backends::follow_sign_ins(&this);
         let (latest, none) = (this.scan(known).await, HashMap::new());
         let managed = managed::load(&this.store, &this.vault, &none).await?;
         let mut installed = Arc::<Installed>::default();

@@ -56,7 +56,8 @@ impl Store {
             return Err(BackupError::OtherFormat);
         }
         // Running hosts must meet a revision that they have not seen before.
-        sqlx::query("UPDATE organisations SET revision = revision + $1").bind(latest).execute(connection).await?;
+        let advance = sqlx::query("UPDATE organisations SET revision = revision + $1 WHERE revision >= 0");
+        advance.bind(latest).execute(connection).await?;
         Ok((count, change))
     }
 }

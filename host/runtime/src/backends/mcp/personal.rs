@@ -57,6 +57,10 @@ impl Sessions {
         Ok(upstream)
     }
 
+    pub fn open_for(&self, user: &str) -> Option<Arc<Upstream>> {
+        self.0.lock().get(user).map(|session| session.upstream.clone())
+    }
+
     pub async fn end_when_idle(&self) -> Infallible {
         loop {
             tokio::time::sleep(SWEEP).await;

@@ -7,8 +7,9 @@ use mortise_sandbox::Progress;
 use mortise_trace::{KeyValue, SpanKind};
 use mortise_upstream::{Error, Options, Sink};
 use serde_json::{Map, Value};
-use tokio::sync::mpsc;
+use tokio::{sync::mpsc, time::Instant};
 
+use super::parked::resume_elsewhere;
 use crate::{Exchange, Notice, exchange::Failure, launch::Launch, missing_capability};
 
 type Object = Map<String, Value>;
@@ -54,16 +55,18 @@ pub(in crate::backends) async fn request(
     params.extend(input_responses.map(|answers| ("inputResponses".into(), answers.into())));
     params.extend(request_state.map(|state| ("requestState".into(), state.into())));
     let log_level = notices.is_some().then(|| "debug".into());
-    let options = Options {
-        caller: launch.caller.user.to_string(),
-        capabilities,
-        can_answer: |capabilities, question| missing_capability(capabilities, question).is_none(),
-        deadline,
-        log_level,
-        sink: notices.map(sink),
-    };
+    let caller = launch.caller.user.to_string();
+    let options = Options { log_level, sink: notices.map(sink), ..plain_options(caller, capabilities, deadline) };
 
-    let result = upstream.request(method, params, &options).await.map_err(|error| {
+    let resumed = match upstream.has_parked(&params) {
+        Some(false) => Box::pin(resume_elsewhere(launch.runtime.peers(), id, method, &params, &options)).await,
+        _ => None,
+    };
+    let outcome = match resumed {
+        Some(outcome) => outcome,
+        None => upstream.request(method, params, &options).await,
+    };
+    let result = outcome.map_err(|error| {
         span.fail("upstream");
         let cause = connection.log.scrub(error.to_string());
         match error {
@@ -89,6 +92,18 @@ pub(in crate::backends) async fn request(
         )));
     }
     Ok(result)
+}
+
+/// For a client that listens to nothing.
+pub(super) fn plain_options(caller: String, capabilities: Object, deadline: Instant) -> Options {
+    Options {
+        caller,
+        capabilities,
+        can_answer: |capabilities, question| missing_capability(capabilities, question).is_none(),
+        deadline,
+        log_level: None,
+        sink: None,
+    }
 }
 
 /// A model that takes a lost reply for a failed write would repeat the write.

@@ -1,14 +1,25 @@
 //! A connection's part in the sign-in that its callers share.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use mortise_model::PluginId;
 use mortise_upstream::{Authentication, OAuth};
 
 use super::{Health, Upstreams};
+use crate::{Topic, loading::Reconciler};
 
 /// How long the end of a sign-in waits for the server's tools to reach the registry.
 const LISTING_WAIT: Duration = Duration::from_secs(10);
+
+static SIGNED_IN: Topic<PluginId> = Topic::new("signed in");
+
+/// A connection that waits for a sign-in tries again only seldom, so it is told of one on another replica.
+pub(crate) fn follow_sign_ins(reconciler: &Arc<Reconciler>) {
+    reconciler.peers.listen(&SIGNED_IN, reconciler, |reconciler, plugin| async move {
+        reconciler.upstreams.reconnect_here(&plugin).await;
+        Some(())
+    });
+}
 
 impl Upstreams {
     pub async fn oauth_client(&self, plugin: &PluginId) -> Result<OAuth, String> {
@@ -23,7 +34,13 @@ impl Upstreams {
         }
     }
 
+    /// On every replica.
     pub async fn reconnect(&self, plugin: &PluginId) {
+        let Some(reconciler) = self.reconciler.upgrade() else { return };
+        let _ = tokio::join!(self.reconnect_here(plugin), reconciler.peers.ask(&SIGNED_IN, plugin));
+    }
+
+    async fn reconnect_here(&self, plugin: &PluginId) {
         if let Some(connection) = self.of(plugin)
             && let Ok(upstream) = &connection.upstream
             && upstream.connects().await
