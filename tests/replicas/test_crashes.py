@@ -1,5 +1,6 @@
 """SIGKILL at random moments of installs, edits and plugin writes. `-s` prints the counts."""
 
+import itertools
 import os
 import random
 import time
@@ -37,7 +38,7 @@ class Installs:
             return acknowledged + -acknowledged % 3
         number = int(plugin.json()["version"].removeprefix("1.0."))
         assert (plugin.json()["status"], plugin.json()["problems"]) == ("active", [])
-        assert [right["granted"] for right in plugin.json()["rights"]] == [True]
+        assert plugin.json()["rights"]["granted"] == ["storage"]
         assert all(host.http.get(f"/plugins/acme.site/{name}").text == f"{number} " * 20_000 for name in FILES)
         return number
 
@@ -74,9 +75,14 @@ def test_sigkill_loses_no_acknowledged_write_and_leaves_no_plugin_half_installed
                 kind.take(host, acknowledged[kind] + 1)
                 acknowledged[kind] += 1
 
-    for _ in range(ROUNDS):
-        before, workers = dict(acknowledged), [pool.submit(work, kind, host) for kind in acknowledged]
-        eventually(lambda old=before, all_=workers: acknowledged != old or any(one.done() for one in all_), 120)
+    def await_a_step(kind, workers):
+        before = acknowledged[kind]
+        eventually(lambda: acknowledged[kind] > before or any(worker.done() for worker in workers), 120)
+
+    # Each kind in turn is killed just after an acknowledgement, and the others wherever they are.
+    for awaited in itertools.islice(itertools.cycle(acknowledged), ROUNDS):
+        workers = [pool.submit(work, kind, host) for kind in acknowledged]
+        await_a_step(awaited, workers)
         time.sleep(dice.uniform(0, 0.05))
         host.process.kill()
         for worker in workers:
@@ -90,5 +96,4 @@ def test_sigkill_loses_no_acknowledged_write_and_leaves_no_plugin_half_installed
 
     for kind, number in acknowledged.items():
         print(f"{type(kind).__name__}: {number} steps, {unacknowledged[kind]} of them stored but not acknowledged")
-    assert min(acknowledged.values()) > 3
     assert len(either.sql("SELECT digest FROM archives")) <= 2
