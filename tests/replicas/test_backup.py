@@ -147,7 +147,9 @@ def peak_megabytes(cluster, *arguments):
     with subprocess.Popen(command, env=cluster.env, stdout=subprocess.DEVNULL) as process:
         while process.poll() is None:
             # A process that has just ended has no such line.
-            peak = max([peak, *map(int, re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text()))])
+            peak = max(
+                [peak, *map(int, re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text()))]
+            )
             time.sleep(0.01)
     assert process.returncode == 0
     return peak / 1000
@@ -157,7 +159,9 @@ def test_neither_command_holds_the_database_in_memory(either, tmp_path):
     either.start().stop()
     commands = [(verb, tmp_path / "backup", "--replace") for verb in ("backup", "restore")]
     when_empty = [peak_megabytes(either, *command) for command in commands]
-    key, megabyte = ("x''", "zeroblob(1000000)") if "sqlite:" in either.database else ("''", "repeat('x', 1000000)::bytea")
+    key, megabyte = (
+        ("x''", "zeroblob(1000000)") if "sqlite:" in either.database else ("''", "repeat('x', 1000000)::bytea")
+    )
     either.sql(f"""WITH RECURSIVE numbers (n) AS (SELECT 1 UNION SELECT n + 1 FROM numbers WHERE n < 60)
                    INSERT INTO entries SELECT 'default', 'p' || n, {key}, {megabyte} FROM numbers""")
     for command, baseline in zip(commands, when_empty, strict=True):
