@@ -197,6 +197,15 @@ def test_an_export_loads_from_a_folder_and_imports_again(host, serve, service, t
         assert service.requests[-1].headers["X-Api-Key"] == "their-canary"
 
 
+def test_an_export_keeps_how_to_sign_in_but_not_the_client(serve, service):
+    host, how = serve(), {"grant": "client_credentials", "scope": "rooms"}
+    runtime = {"kind": "mcp", "url": service.url, "oauth": {**how, "clientId": "ours", "clientSecret": "canary"}}
+    host.api("POST", "imports/manifest", {"id": "signed", "version": "1.0.0", "runtime": runtime})
+    exported = host.api("GET", "plugins/signed/manifest")
+    assert exported["runtime"]["oauth"] == {**how, "clientId": "", "clientSecret": ""}
+    host.api("POST", "imports/manifest", {**exported, "id": "copy"})
+
+
 def test_a_command_waits_for_approval_again_when_it_changes(serve):
     host = serve()
     fields = {"id": "local", "name": "Local", "type": "mcp", "description": "A program.", "command": "true"}

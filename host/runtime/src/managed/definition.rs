@@ -130,7 +130,9 @@ impl Definition {
 pub fn without_secrets(mut manifest: Value, origin: Option<Origin>) -> Value {
     let mut settings = Vec::new();
     for (map, name, value) in secrets(&mut manifest) {
-        if map != "headers" || origin.is_none() {
+        if map == "oauth" && ["grant", "scope"].contains(&name.as_str()) {
+            // They say how to sign in, and an empty grant would not load.
+        } else if map != "headers" || origin.is_none() {
             *value = "".into();
         } else if !value.as_str().is_some_and(|text| text.contains(Secret::PLACEHOLDER_START)) {
             *value = Secret::placeholder_for(name).into();
