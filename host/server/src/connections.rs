@@ -3,6 +3,7 @@
 use std::{convert::Infallible, pin::pin, time::Duration};
 
 use axum::{body::Body, extract::Request, response::Response, serve::Listener};
+use futures_util::FutureExt;
 use hyper::{server::conn::http1, service::service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use mortise_runtime::model::Limits;
@@ -30,9 +31,7 @@ pub(crate) async fn accept<F: Future<Output = Response> + Send + 'static>(
         // Without this, a small write that follows another waits 40 ms for an acknowledgement.
         let _ = stream.set_nodelay(true);
         let (answer, shutdown) = (answer.clone(), shutdown.child_token());
-        let service = service_fn(move |request: Request<_>| {
-            futures_util::FutureExt::map(Box::pin(answer(request.map(Body::new))), Ok::<_, Infallible>)
-        });
+        let service = service_fn(move |request: Request<_>| answer(request.map(Body::new)).map(Ok::<_, Infallible>));
         let connection = http.serve_connection(TokioIo::new(stream), service);
         open.spawn(async move {
             let mut connection = pin!(connection);

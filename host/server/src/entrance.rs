@@ -9,6 +9,7 @@ use axum::{
     http::{Uri, header, request::Parts},
     response::{IntoResponse, Response},
 };
+use futures_util::future::BoxFuture;
 use mortise_runtime::{
     Error, Runtime, Topic,
     model::{Caller, organisation},
@@ -68,7 +69,12 @@ impl Entrance {
         Arc::new(Self { default, others: RwLock::default() })
     }
 
-    async fn answer(self: Arc<Self>, request: Request) -> Response {
+    /// Boxed here, so that an application's compiler never meets the deeply nested future inside.
+    fn answer(self: Arc<Self>, request: Request) -> BoxFuture<'static, Response> {
+        Box::pin(async move { self.respond(request).await })
+    }
+
+    async fn respond(&self, request: Request) -> Response {
         if let Some(frame) = apps::sandbox::divert(&request, self.default.app.access.sandbox.as_ref()) {
             return frame;
         }

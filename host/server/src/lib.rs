@@ -1,5 +1,8 @@
 //! Mortise's interfaces: MCP over HTTP and stdio, and the REST API.
 
+// A tool call is one future, from the entrance down to Wasmtime.
+#![recursion_limit = "256"]
+
 mod access;
 mod api;
 mod apps;
