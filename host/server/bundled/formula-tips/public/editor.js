@@ -54,12 +54,16 @@
       removeEventListener("hashchange", follow);
     };
   }
+  function pageRoot() {
+    if (typeof location === "undefined") return "";
+    return /^(.*?)\/plugins\/(?!plugins\/|orgs\/)/.exec(location.pathname)?.[1] ?? "";
+  }
   async function request(to, path, body, signal) {
     const fallback = to.baseUrl ? void 0 : fromHost("token");
     const token = typeof to.token === "function" ? await to.token() : to.token ?? fallback;
     const headers = new Headers(token ? { Authorization: `Bearer ${token}` } : {});
     if (body !== void 0) headers.set("Content-Type", "application/json");
-    const url = (to.baseUrl ?? "").replace(/\/$/, "") + path;
+    const url = (to.baseUrl ?? pageRoot()).replace(/\/$/, "") + path;
     const method = body === void 0 ? "GET" : "POST";
     const response = await fetch(url, { method, headers, body: JSON.stringify(body), signal, credentials: "omit" }).catch(
       (error) => {
@@ -439,7 +443,7 @@ small, [role="status"] { color: var(--dimmed); }
     "Fix the errors that the context lists.",
     "Reply with the whole formula and nothing else."
   ];
-  var pluginId = location.pathname.split("/")[2] ?? "";
+  var pluginId = location.pathname.split("/").at(-2) ?? "";
   var fields = reachableFields(ORDERS);
   var byId = (id) => document.getElementById(id);
   var draft = byId("draft");
