@@ -16,7 +16,7 @@ class Commands:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.data = folder / "data"
-        self.env = {**os.environ, "MORTISE_TOKEN": TOKEN}
+        self.env = {**os.environ, "MORTISE_TOKEN": TOKEN, "DOCKER_CONFIG": str(folder)}
 
     def run(self, *arguments: Argument) -> subprocess.CompletedProcess[str]:
         return run(*arguments, data=self.data, cwd=self.folder, env=self.env, stdin=subprocess.DEVNULL)

@@ -13,6 +13,7 @@ from harness.plugins import EXAMPLES, value
 from .archives import manifest, sealed
 from .commands import upload
 
+SHARED_KEY = {"MORTISE_SECRET_KEY": "the same on every host"}
 FILES = [f"{n}.txt" for n in range(8)]
 
 
@@ -31,7 +32,8 @@ def served(host):
 
 def test_the_database_alone_brings_a_plugin_to_another_process(cli, serve, tmp_path):
     database = ["--database", f"sqlite:{tmp_path}/shared.db"]
-    other = serve(*database, data=tmp_path / "other")
+    other = serve(*database, data=tmp_path / "other", env=SHARED_KEY)
+    cli.env |= SHARED_KEY
     cli.ok("install", cli.package("acme.echo", like=EXAMPLES / "echo"), *database)
     eventually(lambda: other.http.get("/plugins/acme.echo/healthz").is_success)
     assert value(other.call("acme.echo__echo", {"text": "hi"})) == {"text": "hi"}
@@ -57,7 +59,7 @@ def test_a_warm_start_reads_neither_archives_nor_components(cli):
 
 def test_a_process_that_cannot_unpack_keeps_the_old_version_and_recovers(serve, tmp_path):
     database = ["--database", f"sqlite:{tmp_path}/shared.db"]
-    first, second = serve(*database), serve(*database, data=tmp_path / "second")
+    first, second = (serve(*database, data=tmp_path / name, env=SHARED_KEY) for name in ("first", "second"))
     upload(first, release(1))
     eventually(lambda: second.items("packages"))
     shelf = second.data / "packages"

@@ -150,6 +150,17 @@ def test_the_api_reviews_before_it_stores_and_approves_only_what_was_seen(serve)
     host.api("DELETE", "packages/acme.made/waiting")
     installation = host.api("GET", "packages/acme.made")
     assert (installation["current"]["version"], installation["waiting"]) == ("1.0.0", None)
+    host.api("DELETE", "plugins/acme.made")
+    assert host.api("GET", "packages/acme.made")["current"] is None
+
+
+def test_only_the_operators_packages_see_the_hosts_environment(serve):
+    host = serve(env={"API_KEY": "secret"})
+    host.api("POST", "organisations", {"name": "blue"})
+    servers = {"mcpServers": {"a": {"command": "true", "env": {"KEY": "${API_KEY}"}}}}
+    package = sealed((".claude-plugin/plugin.json", b'{"name": "kit"}'), (".mcp.json", json.dumps(servers).encode()))
+    assert upload(host, package, dryRun=True).status_code == 200
+    assert "has no value here" in host.http.post("/orgs/blue/api/v1/packages?dryRun=true", content=package).text
 
 
 def test_organisations_share_neither_packages_nor_trust(cli, serve):

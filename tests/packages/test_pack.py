@@ -44,6 +44,13 @@ def test_secrets_and_junk_stay_out_and_what_the_plugin_needs_stays_in(cli, tmp_p
     assert zipfile.ZipFile(tmp_path / "out").namelist() == kept
 
 
+def test_a_folder_that_the_plugin_writes_to_is_left_out_and_one_outside_is_an_error(cli, tmp_path):
+    folder = write_plugin(tmp_path / "p", "acme.p", permissions={"folders": [{"path": "./diary", "write": True}]})
+    assert cli.ok("pack", write(folder, {"diary/monday": "x"}))["files"] == ["manifest.json"]
+    write_plugin(folder, "acme.p", permissions={"folders": [{"path": "../shared"}]})
+    assert "leaves the plugin's folder" in cli.refused("pack", folder, status=1)
+
+
 def test_a_link_out_of_the_folder_is_refused(cli, tmp_path):
     folder = write_plugin(tmp_path / "p", "acme.p")
     (folder / "notes.md").symlink_to(write(tmp_path, {"private.txt": "x"}) / "private.txt")

@@ -1,7 +1,12 @@
+import base64
 import json
 import socket
+import ssl
 import subprocess
+import threading
 from contextlib import suppress
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import httpx
 import pytest
@@ -45,8 +50,11 @@ def test_a_signed_package_travels_through_a_registry(cli, registry, tmp_path):
     key, reference = cli.key("acme"), f"oci://{registry}/acme/p:stable"
     first = cli.package("acme.p", key=key)
     assert "MORTISE_REGISTRY_USER" in cli.refused("push", first, reference)
-    cli.env |= ACCOUNT
+    login = {"auth": base64.b64encode(":".join(ACCOUNT.values()).encode()).decode()}
+    (tmp_path / "config.json").write_text(json.dumps({"auths": {registry: login}}))
     pinned = cli.ok("push", first, reference)["pinned"]
+    (tmp_path / "config.json").unlink()
+    cli.env |= ACCOUNT
     installed = cli.ok("install", reference.removeprefix("oci://"))
     assert installed["publisher"]["name"] == "acme"
 
@@ -82,6 +90,23 @@ def test_a_download_installs_unasked_only_if_a_trusted_publisher_signed_it(cli):
         listing = cli.run("list").stdout
         assert f"{web.url}/latest" in listing
         assert "secret" not in listing
+
+
+def test_https_needs_a_certificate_that_this_machine_trusts(cli, tmp_path):
+    package = cli.package("acme.p", key=cli.key("k"))
+    request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test -keyout tls.key -out tls.crt"
+    extensions = "-addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE"
+    subprocess.run(["openssl", *request.split(), *extensions.split()], cwd=tmp_path, capture_output=True, check=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(tmp_path / "tls.crt", tmp_path / "tls.key")
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)) as web:
+        web.socket = tls.wrap_socket(web.socket, server_side=True)
+        threading.Thread(target=web.serve_forever, daemon=True).start()
+        url = f"https://127.0.0.1:{web.server_port}/{package.name}"
+        assert "certificate" in cli.refused("install", url)
+        cli.env["SSL_CERT_FILE"] = str(tmp_path / "tls.crt")
+        assert cli.ok("install", url)["outcome"] == "installed"
+        web.shutdown()
 
 
 def test_a_git_repository_installs_by_branch_tag_or_commit_and_folder(cli, tmp_path):

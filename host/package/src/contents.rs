@@ -55,6 +55,13 @@ impl Contents {
         Ok(contents)
     }
 
+    /// Without the files in these folders.
+    #[must_use]
+    pub fn without(mut self, folders: &[PathBuf]) -> Self {
+        self.files.retain(|file| !folders.iter().any(|folder| file.starts_with(folder)));
+        self
+    }
+
     /// In the order of the package.
     pub fn files(&self) -> impl ExactSizeIterator<Item = &Path> {
         self.files.iter().map(PathBuf::as_path)

@@ -3,6 +3,7 @@
 use std::{collections::BTreeMap, env, path::Path};
 
 use anyhow::{Context, Result, anyhow, ensure};
+use docker_credential::DockerCredential;
 use mortise_package::{Archive, PackageError};
 use mortise_runtime::model::limits::PACKAGE_BYTES;
 use oci_client::{
@@ -44,7 +45,7 @@ pub async fn push(package: &Path, text: &str) -> Result<Report> {
     let config = Config::new("{}", CONFIG_TYPE.into(), None);
     let manifest = OciImageManifest::build(&layers, &config, None);
     let manifest = OciImageManifest { media_type: Some(OCI_IMAGE_MEDIA_TYPE.into()), ..manifest };
-    let (client, credentials) = (client(&reference)?, credentials()?);
+    let (client, credentials) = (client(&reference)?, credentials(&reference)?);
     let pushing = async {
         client.push(&reference, &layers, config, &credentials, Some(manifest)).await?;
         client.fetch_manifest_digest(&reference, &credentials).await
@@ -59,7 +60,7 @@ pub async fn push(package: &Path, text: &str) -> Result<Report> {
 
 pub async fn pull(reference: &Reference) -> Result<Archive> {
     let client = client(reference)?;
-    let (manifest, _) = client.pull_image_manifest(reference, &credentials()?).await.map_err(explain)?;
+    let (manifest, _) = client.pull_image_manifest(reference, &credentials(reference)?).await.map_err(explain)?;
     let layer = manifest.layers.iter().find(|layer| layer.media_type == PACKAGE_TYPE);
     let layer = layer.with_context(|| format!("it is not a Mortise package: no layer has the type {PACKAGE_TYPE}"))?;
     ensure!(layer.size <= PACKAGE_BYTES as i64, PackageError::TooLarge);
@@ -80,11 +81,21 @@ fn client(reference: &Reference) -> Result<Client> {
     })?)
 }
 
-fn credentials() -> Result<RegistryAuth> {
+fn credentials(reference: &Reference) -> Result<RegistryAuth> {
     match (env::var(USER), env::var(PASSWORD)) {
         (Ok(user), Ok(password)) => Ok(RegistryAuth::Basic(user, password)),
-        (Err(_), Err(_)) => Ok(RegistryAuth::Anonymous),
+        (Err(_), Err(_)) => Ok(docker_login(reference.registry())),
         _ => Err(anyhow!("set both {USER} and {PASSWORD}, or neither")),
+    }
+}
+
+/// A public package needs no account, so Docker's having none, or failing to tell, is no error yet.
+fn docker_login(registry: &str) -> RegistryAuth {
+    // Docker Hub's account is saved under its old address.
+    let server = if registry == "docker.io" { "https://index.docker.io/v1/" } else { registry };
+    match docker_credential::get_credential(server) {
+        Ok(DockerCredential::UsernamePassword(user, password)) => RegistryAuth::Basic(user, password),
+        Ok(DockerCredential::IdentityToken(_)) | Err(_) => RegistryAuth::Anonymous,
     }
 }
 
@@ -93,7 +104,7 @@ fn explain(error: OciDistributionError) -> anyhow::Error {
         OciDistributionError::UnauthorizedError { .. }
         | OciDistributionError::AuthenticationFailure(_)
         | OciDistributionError::ServerError { code: 401 | 403, .. } => {
-            anyhow!("the registry refused access; set {USER} and {PASSWORD} to an account that has it")
+            anyhow!("the registry refused access; run `docker login`, or set {USER} and {PASSWORD}")
         }
         other => other.into(),
     }

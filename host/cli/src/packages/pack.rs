@@ -54,7 +54,7 @@ fn errors(survey: &Survey) -> Option<String> {
 }
 
 fn build(survey: &Survey) -> Result<(Archive, Contents)> {
-    let contents = Contents::of(&survey.folder, &survey.named_files)?;
+    let contents = Contents::of(&survey.folder, &survey.named_files)?.without(&survey.written_folders);
     // A skill without a name takes its folder's, so that is the one that gives the same id again.
     let id = survey.plugin.id();
     let name = id.as_str().strip_prefix("skill.").and_then(|name| name.parse().ok());

@@ -149,7 +149,9 @@ impl Snapshot {
 
     pub(super) fn entry(&self, id: &str) -> Result<&Entry, Error> {
         self.installed.entries.get(id).map(Arc::as_ref).ok_or_else(|| match self.plugin(id) {
-            Ok(plugin) => Error::Conflict(format!("{id} comes from {}, not from a package", plugin.package.location)),
+            Ok(plugin) => {
+                Error::Conflict(format!("{id} comes from {}, not from a package of its own", plugin.package.location))
+            }
             Err(unknown) => unknown,
         })
     }

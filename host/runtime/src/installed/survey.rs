@@ -5,12 +5,12 @@ use std::{
     sync::Arc,
 };
 
-use mortise_model::{Conditions, Diagnostic, Plugin, Registry, resolve};
+use mortise_model::{Conditions, Diagnostic, Package, Plugin, Registry, Source, resolve};
 
 use super::review::{at, is_unmet_dependency, problems};
 use crate::{
     Config, Error, Files,
-    loading::{Reader, Scan},
+    loading::{PACKAGED_FOLDER_HELP, Reader, Scan},
 };
 
 /// One plugin's folder, as the real loader reads it. Nothing is compiled.
@@ -21,6 +21,8 @@ pub struct Survey {
     pub problems: Vec<Diagnostic>,
     /// The files and folders that the plugin names or was read from, relative to `folder`.
     pub named_files: Vec<PathBuf>,
+    /// Those inside `folder` that it writes to. They hold its author's data, not its code.
+    pub written_folders: Vec<PathBuf>,
 }
 
 impl Survey {
@@ -51,11 +53,30 @@ impl Survey {
 
         let manifest = &plugin.package.manifest;
         let contributions = registry.contributions.iter().filter(|found| found.contributor == manifest.id);
-        let written = contributions.flat_map(|found| registry.named_files(found)).map(|(_, path)| path);
-        let written = written.chain(manifest.routes.files.as_deref()).filter_map(|path| Files::normalise(path).ok());
-        let mounted = manifest.permissions.folders.iter().filter(|asked| !asked.write).map(|asked| &asked.path);
-        let read = loaded.inputs.0.iter().map(|(path, _)| path).chain(mounted);
-        let named_files = written.chain(read.filter_map(|path| Some(path.strip_prefix(folder).ok()?.into()))).collect();
-        Ok(Self { folder: folder.into(), plugin, problems, named_files })
+        let named = contributions.flat_map(|found| registry.named_files(found)).map(|(_, path)| path);
+        let named = named.chain(manifest.routes.files.as_deref()).filter_map(|path| Files::normalise(path).ok());
+        let read = loaded.inputs.0.iter().filter_map(|(path, _)| Some(path.strip_prefix(folder).ok()?.into()));
+        let named_files = named.chain(read).collect();
+        let mut survey = Self { folder: folder.into(), plugin, problems, named_files, written_folders: Vec::new() };
+        survey.add_relative_folders();
+        Ok(survey)
+    }
+
+    fn add_relative_folders(&mut self) {
+        // The loader has made every path absolute, so this needs them as they are written.
+        let Package { location, source, .. } = &*self.plugin.package;
+        let asked =
+            Package::read(location.clone(), Source::new(&source.file, &*source.text)).manifest.permissions.folders;
+        for (index, asked) in asked.iter().enumerate().filter(|(_, asked)| asked.path.is_relative()) {
+            match Files::normalise(&asked.path.to_string_lossy()) {
+                Ok(path) if asked.write => self.written_folders.push(path),
+                Ok(path) => self.named_files.push(path),
+                Err(cause) => self.problems.push(source.error(
+                    &format!("/permissions/folders/{index}/path"),
+                    format!("cannot use the folder {:?}: {cause}", asked.path),
+                    PACKAGED_FOLDER_HELP,
+                )),
+            }
+        }
     }
 }

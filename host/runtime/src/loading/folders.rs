@@ -10,6 +10,8 @@ use mortise_model::{Location, Package, PluginId, manifest::Folder};
 use super::reader::subfolders;
 use crate::Files;
 
+pub(crate) const PACKAGED_FOLDER_HELP: &str = "in a package, give a folder inside the plugin or an absolute path";
+
 /// What no grant may expose, as canonical paths.
 #[derive(Clone)]
 pub(super) struct Protected {
@@ -35,7 +37,7 @@ pub(super) fn resolve(package: &mut Package, plugin_folder: &Path, plugin_data: 
         }
         if is_installed && folder.path.is_relative() {
             if let Err(message) = place(folder, &own, plugin_data, &id) {
-                package.reject(&pointer, message, "in a package, give a folder inside the plugin or an absolute path");
+                package.reject(&pointer, message, PACKAGED_FOLDER_HELP);
             }
             continue;
         }

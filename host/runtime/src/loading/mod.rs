@@ -10,6 +10,7 @@ mod reader;
 mod reconciler;
 mod watcher;
 
+pub(crate) use folders::PACKAGED_FOLDER_HELP;
 pub(crate) use follower::CHANGED;
 pub use importer::{Imported, ImportedFolder, Importer};
 pub(crate) use reader::{Loaded, Reader, Scan};

@@ -11,12 +11,12 @@ use include_dir::Dir;
 use mortise_model::{Diagnostic, Location, Package, Source, limits::MANIFEST_BYTES, manifest::FILE_NAME};
 use mortise_sandbox::CodeCache;
 use rayon::prelude::*;
-use serde_json::Value;
 
 use super::{
     ImportedFolder, Importer,
     components::Components,
     folders::{self, Protected},
+    importer::import,
     inputs::Inputs,
 };
 use crate::{Config, Error, Files, component::Component, decode_text};
@@ -52,6 +52,8 @@ pub(crate) struct Reader {
     native: Vec<Arc<Loaded>>,
     importer: Option<Arc<dyn Importer>>,
     protected: Protected,
+    /// Only the operator's own organisation may see the host's environment.
+    is_operators: bool,
     components: Components,
 }
 
@@ -81,12 +83,13 @@ impl Reader {
             native: config.native.iter().map(|plugin| Arc::new(plugin.load())).collect(),
             importer: config.importer.clone(),
             protected: Protected { private, plugin_roots },
+            is_operators: true,
             components: Components::new(cache),
         })
     }
 
     pub fn without_folders(&self) -> Self {
-        Self { roots: Vec::new(), ..self.clone() }
+        Self { roots: Vec::new(), is_operators: false, ..self.clone() }
     }
 
     /// The plugins in one of the roots.
@@ -150,7 +153,8 @@ impl Reader {
         let mut inputs = Inputs::default();
         let (mut package, parts) = match (&files, &self.importer) {
             (Files::Folder(folder), Some(importer)) if !has_manifest(folder) && importer.recognises(folder) => {
-                import(location, folder, &**importer, &mut inputs)
+                let folder = ImportedFolder { path: folder, inputs: &mut inputs, is_operators: self.is_operators };
+                import(location, folder, &**importer)
             }
             _ => (read_manifest(location, &files, &mut inputs), Vec::new()),
         };
@@ -230,33 +234,6 @@ fn read_manifest(location: Location, files: &Files, inputs: &mut Inputs) -> Pack
     let source = Source::new(file, "");
     let problem = Diagnostic { line, ..source.error("", message, help) };
     Package::unreadable(location, source, problem)
-}
-
-fn import(
-    location: Location,
-    folder: &Path,
-    importer: &dyn Importer,
-    inputs: &mut Inputs,
-) -> (Package, Vec<Arc<Loaded>>) {
-    // A manifest that appears later takes over.
-    inputs.note(&folder.join(FILE_NAME));
-    let imported = importer.import(&mut ImportedFolder { path: folder, inputs });
-    // The manifest is nobody's text, so it goes on one line, and its problems point at the top of the real file.
-    let file = folder.join(imported.file).display().to_string();
-    let read = |location, manifest: Value| Package::read(location, Source::new(&file, manifest.to_string()));
-    let part_at = |name| match &location {
-        Location::Installed { label, .. } => {
-            Location::Installed { label: format!("{label}#{name}"), folder: folder.into() }
-        }
-        _ => Location::Part(folder.into(), name),
-    };
-    let mut package = read(location.clone(), imported.manifest.unwrap_or_default());
-    if !package.identified && !imported.problems.is_empty() {
-        package.problems.clear();
-    }
-    package.problems.extend(imported.problems);
-    let parts = imported.parts.into_iter().map(|(name, manifest)| read(part_at(name), manifest));
-    (package, parts.map(|part| Arc::new(Loaded::without_component(part, Files::Folder(folder.into())))).collect())
 }
 
 fn has_manifest(folder: &Path) -> bool {

@@ -9,7 +9,7 @@ use axum::{
 use mortise_runtime::{
     Definition, Error,
     model::{
-        Caller, HOST_VERSION, Origin, PluginId,
+        Caller, HOST_VERSION, Location, Origin, PluginId,
         manifest::{CredentialDeclaration, Runtime},
     },
     random_key, redirected_secrets,
@@ -232,6 +232,10 @@ pub(super) async fn delete(
     expected: IfMatch,
 ) -> Result<StatusCode, Problem> {
     let plugin = app.runtime.plugin(&id)?;
+    if matches!(plugin.package.location, Location::Installed { .. }) {
+        expected.check(&etag(None, plugin.enabled))?;
+        return Ok(app.runtime.uninstall(plugin.id().as_str(), false).await.map(|()| StatusCode::NO_CONTENT)?);
+    }
     app.runtime
         .delete_plugin(plugin.id(), |definition| expected.check(&etag(Some(&definition.history), plugin.enabled)))
         .await?;

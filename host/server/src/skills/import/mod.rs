@@ -104,7 +104,7 @@ impl Import<'_, '_> {
         for file in SERVER_FILES {
             match self.text(file) {
                 Some(Ok(text)) if file != CLAUDE_PLUGIN || text.contains("\"mcpServers\"") => {
-                    found.extend(servers::read(&Source::new(self.shown(file), text), &mut self.problems));
+                    found.extend(servers::read(&Source::new(self.shown(file), text), self.folder, &mut self.problems));
                 }
                 Some(Err(problem)) => self.problems.push(problem),
                 _ => {}

@@ -1,6 +1,9 @@
 //! Turns the MCP servers of an `mcp.json` into the `runtime` and `settings` of manifests.
 
-use mortise_runtime::model::{Diagnostic, Secret, Source};
+use mortise_runtime::{
+    ImportedFolder,
+    model::{Diagnostic, Secret, Source},
+};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
@@ -19,7 +22,11 @@ struct Server {
 }
 
 /// Each server's name, with the keys that it adds to a manifest. A bad one is reported and left out alone.
-pub(super) fn read(source: &Source, problems: &mut Vec<Diagnostic>) -> Vec<(String, Value)> {
+pub(super) fn read(
+    source: &Source,
+    folder: &ImportedFolder<'_>,
+    problems: &mut Vec<Diagnostic>,
+) -> Vec<(String, Value)> {
     let document = source.parse().unwrap_or_else(|problem| {
         problems.push(problem);
         json!({})
@@ -29,7 +36,8 @@ pub(super) fn read(source: &Source, problems: &mut Vec<Diagnostic>) -> Vec<(Stri
     let listed = document.pointer(base).and_then(Value::as_object).into_iter().flatten();
     let mut servers = Vec::new();
     for (name, server) in listed.filter(|(name, _)| *name != "$schema") {
-        let converted = Server::deserialize(server).map_err(|error| error.to_string()).and_then(convert);
+        let converted =
+            Server::deserialize(server).map_err(|error| error.to_string()).and_then(|server| convert(server, folder));
         match converted {
             Ok(keys) => servers.push((name.clone(), keys)),
             Err(cause) => {
@@ -45,7 +53,7 @@ pub(super) fn read(source: &Source, problems: &mut Vec<Diagnostic>) -> Vec<(Stri
     servers
 }
 
-fn convert(server: Server) -> Result<Value, String> {
+fn convert(server: Server, folder: &ImportedFolder<'_>) -> Result<Value, String> {
     if server.r#type.as_deref().is_some_and(|kind| !["stdio", "http", "streamable-http"].contains(&kind)) {
         return Err(format!("its transport {} is not supported", json!(server.r#type)));
     }
@@ -53,12 +61,11 @@ fn convert(server: Server) -> Result<Value, String> {
     match (server.command, server.url) {
         (Some(command), None) => {
             // Only the environment takes the host's variables: a command line is shown to whoever approves it.
-            let inherited = |name: &str| std::env::var(name).ok().filter(|_| !name.starts_with("MORTISE_"));
             let mut env = Map::new();
             for (name, value) in &server.env {
                 env.insert(
                     name.clone(),
-                    expand(value, |name| folder_variable(name).or_else(|| inherited(name)))?.into(),
+                    expand(value, |name| folder_variable(name).or_else(|| folder.variable(name)))?.into(),
                 );
             }
             let args = server.args.iter().map(|argument| plain(argument)).collect::<Result<Vec<_>, _>>()?;
