@@ -1,8 +1,11 @@
 //! `mortise install` and `mortise update`: fetch, have the host review, ask, and install.
 
-use std::io::{IsTerminal, stderr, stdin};
+use std::{
+    io::{IsTerminal, stderr, stdin},
+    path::Path,
+};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use axum::http::Method;
 use mortise_package::Archive;
 use mortise_runtime::{Config, model::PluginId};
@@ -40,7 +43,10 @@ pub async fn update(
     source: Option<Source>,
     consent: &Consent,
 ) -> Result<Report> {
-    let installed = client.json(Method::GET, &format!("/api/v1/packages/{id}"), None).await?;
+    let installed = match client.json(Method::GET, &format!("/api/v1/packages/{id}"), None).await {
+        Err(error) if Path::new(id.as_str()).exists() => bail!("{error}; to use that path, run `mortise install {id}`"),
+        other => other?,
+    };
     let remembered = || {
         let source = installed["current"]["source"].as_str();
         let source = source.with_context(|| format!("{id} has no source; give one after its id"))?;
