@@ -174,3 +174,12 @@ def test_organisations_share_neither_packages_nor_trust(cli, serve):
     assert "5.0.0" in cli.run("list", "--organisation", "blue").stdout
     program = cli.package("acme.program", runtime={"kind": "mcp", "command": "true"})
     assert "allowance" in cli.refused("install", program, "--grant", "acme.program", *blue)
+
+
+def test_commands_on_a_data_folder_are_audited(cli, serve):
+    review = cli.ok("install", cli.package("acme.p", key=cli.key("k"), permissions=MORE), "--grant", "acme.p")
+    cli.ok("remove", "acme.p", "--purge")
+    reasons = [record["reason"] for record in serve().items("audit?plugin=acme.p")]
+    package = f"1.0.0, SHA-256 {review['digest']}, signed with {review['publisher']['key']}"
+    assert f"installed {package}; approved [storage, http:https://sync.example]" in reasons
+    assert "deleted its data" in reasons

@@ -8,7 +8,7 @@ use axum::{
 use mortise_runtime::{
     Runtime,
     audit::{Entry, Kind, Outcome},
-    model::{Caller, PluginId},
+    model::{Caller, PluginId, Right},
 };
 
 use crate::{problem::Problem, router::Site};
@@ -16,6 +16,16 @@ use crate::{problem::Problem, router::Site};
 /// In a response's extensions: what was changed, where the path does not say. It never holds a secret.
 #[derive(Clone)]
 pub(crate) struct Summary(pub String);
+
+/// In a response's extensions: the plugin that was changed, where the path does not say.
+#[derive(Clone)]
+pub(crate) struct Subject(pub PluginId);
+
+/// For a [`Summary`]. A command line may hold a secret, so it is left out.
+pub(crate) fn approved<'a>(rights: impl IntoIterator<Item = &'a Right>) -> String {
+    let name = |right: &Right| if matches!(right, Right::Command(_)) { "command".into() } else { right.to_string() };
+    format!("approved [{}]", rights.into_iter().map(name).collect::<Vec<_>>().join(", "))
+}
 
 /// In a response's extensions: the call pipeline has recorded this request.
 #[derive(Clone)]
@@ -32,7 +42,8 @@ fn is_administration(method: &Method, path: &str) -> bool {
 }
 
 fn plugin_in(path: &str) -> Option<PluginId> {
-    path.trim_start_matches("/api/v1").strip_prefix("/plugins/")?.split('/').next()?.parse().ok()
+    let path = path.trim_start_matches("/api/v1");
+    path.strip_prefix("/plugins/").or(path.strip_prefix("/packages/"))?.split('/').next()?.parse().ok()
 }
 
 fn is_refusal(status: StatusCode) -> bool {
@@ -79,13 +90,16 @@ pub(crate) async fn serve(site: &Site, sender: Result<Caller, Problem>, request:
 async fn administer(site: &Site, caller: Caller, request: Request) -> Result<Response, Problem> {
     let path = request.uri().path();
     let (action, plugin) = (format!("{} {path}", request.method()), plugin_in(path));
-    let act = site.app.runtime.begin_change(Kind::Administration, &caller, action, plugin).await?;
+    let mut act = site.app.runtime.begin_change(Kind::Administration, &caller, action, plugin).await?;
     let response = site.route(Ok(caller), request).await;
     let status = response.status();
     let (outcome, reason) = match status.as_u16() {
         ..=399 => (Outcome::Ok, summary(&response).unwrap_or_default()),
         _ => (if is_refusal(status) { Outcome::Denied } else { Outcome::Error }, format!("HTTP {status}")),
     };
+    if let Some(Subject(plugin)) = response.extensions().get() {
+        act.concerns(plugin.clone());
+    }
     act.end(outcome, reason).await;
     Ok(response)
 }

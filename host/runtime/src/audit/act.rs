@@ -107,6 +107,13 @@ impl Act {
         saved.inspect_err(|_| (self.outcome, self.reason) = (Outcome::Error, Unrecorded::REASON.into()))
     }
 
+    /// Names the plugin of a change that did not know it at its beginning.
+    pub fn concerns(&mut self, id: PluginId) {
+        if let Action::Other { plugin, .. } = &mut self.action {
+            *plugin = Some(id);
+        }
+    }
+
     /// Records the outcome, durably if the beginning was.
     pub async fn end(mut self, outcome: Outcome, reason: impl Into<Cow<'static, str>>) {
         (self.outcome, self.reason) = (outcome, reason.into());

@@ -4,7 +4,7 @@ use mortise_model::PluginId;
 use mortise_store::PackageChange;
 
 use super::{
-    Installation, Release, Review,
+    Installation, Outcome, Release, Review,
     install::{Staged, require_trust},
     loading::stored_archive,
     record::replace,
@@ -22,7 +22,7 @@ impl Runtime {
     }
 
     /// Installs the update that waits, and approves its new rights. `digest` says which one the approver has seen.
-    pub async fn approve_update(&self, id: &str, digest: &str) -> Result<(), Error> {
+    pub async fn approve_update(&self, id: &str, digest: &str) -> Result<Review, Error> {
         let _turn = self.reconciler().installing.lock().await;
         self.catch_up().await?;
         let snapshot = self.snapshot();
@@ -35,7 +35,8 @@ impl Runtime {
         require_trust(&review)?;
         self.compile(&staged).await?;
         let change = self.activation(Some(record), &record.installation, release, &review).await?;
-        self.commit(&review.id, change, Some(staged)).await
+        self.commit(&review.id, change, Some(staged)).await?;
+        Ok(Review { outcome: Outcome::Installed, ..review })
     }
 
     /// Deletes the update that waits.
@@ -49,7 +50,7 @@ impl Runtime {
     }
 
     /// Swaps the installed version with the one before. It approves nothing, and the id stays with its publisher.
-    pub async fn roll_back(&self, id: &str) -> Result<(), Error> {
+    pub async fn roll_back(&self, id: &str) -> Result<Review, Error> {
         let _turn = self.reconciler().installing.lock().await;
         self.catch_up().await?;
         let snapshot = self.snapshot();
@@ -58,7 +59,9 @@ impl Runtime {
         let release = release.ok_or_else(|| Error::Conflict(format!("{id} has no earlier version to go back to")))?;
         let (staged, review) = self.review_stored(&snapshot, release).await?;
         self.compile(&staged).await?;
-        self.commit(&review.id, replace(Some(record), Some(&record.installation.serving(release))), Some(staged)).await
+        self.commit(&review.id, replace(Some(record), Some(&record.installation.serving(release))), Some(staged))
+            .await?;
+        Ok(Review { outcome: Outcome::Installed, ..review })
     }
 
     /// Unless `purge` deletes them, its data and settings stay, and only its publisher can install over them.

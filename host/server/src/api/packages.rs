@@ -1,8 +1,8 @@
 //! Installing packages, and trusting their publishers.
 
-use axum::{Json, body::Body, extract::State, http::StatusCode, response::Response};
+use axum::{Extension, Json, body::Body, extract::State, http::StatusCode, response::Response};
 use mortise_runtime::{
-    InstallOptions, Installation, Publisher, Review, model::limits::PACKAGE_BYTES, package::PackageError,
+    InstallOptions, Installation, Outcome, Publisher, Review, model::limits::PACKAGE_BYTES, package::PackageError,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -13,6 +13,7 @@ use super::{
     page::{Page, Paging},
 };
 use crate::{
+    audit::{self, Subject, Summary},
     body::{self, JsonBody},
     problem::Problem,
     roles::Administrator,
@@ -59,6 +60,27 @@ struct Approval {
     digest: String,
 }
 
+/// A reply, with what the audit log should say about it.
+type Audited<T> = Result<(Extension<Summary>, T), Problem>;
+
+fn audited<T>(summary: String, reply: T) -> Audited<T> {
+    Ok((Extension(Summary(summary)), reply))
+}
+
+fn summary(review: &Review) -> String {
+    let Review { outcome, version, digest, publisher, rights, .. } = review;
+    let publisher = publisher.as_ref().map_or("unsigned".into(), |signer| format!("signed with {}", signer.key));
+    let package = format!("{version}, SHA-256 {digest}, {publisher}");
+    match outcome {
+        Outcome::Reviewed | Outcome::Unchanged => format!("only reviewed {package}"),
+        Outcome::Waiting => format!("stored {package}, to wait for approval"),
+        Outcome::Installed => {
+            let new = rights.iter().filter(|asked| asked.new).map(|asked| &asked.right);
+            format!("installed {package}; {}", audit::approved(new))
+        }
+    }
+}
+
 async fn list(_: Administrator, State(app): State<App>, Query(paging): Query<Paging>) -> Response {
     paging.page(app.runtime.snapshot().installations(), |installation| installation)
 }
@@ -68,12 +90,13 @@ async fn install(
     State(app): State<App>,
     Query(options): Query<InstallOptions>,
     body: Body,
-) -> Result<Json<Review>, Problem> {
+) -> Audited<(Extension<Subject>, Json<Review>)> {
     let bytes = body::read(body, PACKAGE_BYTES).await.map_err(|problem| match problem {
         Problem(status @ StatusCode::PAYLOAD_TOO_LARGE, _) => Problem(status, PackageError::TooLarge.to_string()),
         other => other,
     })?;
-    Ok(Json(app.runtime.install(bytes, &options, &uploader).await?))
+    let review = app.runtime.install(bytes, &options, &uploader).await?;
+    audited(summary(&review), (Extension(Subject(review.id.clone())), Json(review)))
 }
 
 fn current(app: &App, id: &str) -> Result<Json<Installation>, Problem> {
@@ -89,18 +112,14 @@ async fn remove(
     State(app): State<App>,
     Segment(id): Segment,
     Query(removal): Query<Removal>,
-) -> Result<StatusCode, Problem> {
+) -> Audited<StatusCode> {
     app.runtime.uninstall(&id, removal.purge).await?;
-    Ok(StatusCode::NO_CONTENT)
+    audited(if removal.purge { "deleted its data" } else { "kept its data" }.into(), StatusCode::NO_CONTENT)
 }
 
-async fn roll_back(
-    _: Administrator,
-    State(app): State<App>,
-    Segment(id): Segment,
-) -> Result<Json<Installation>, Problem> {
-    app.runtime.roll_back(&id).await?;
-    current(&app, &id)
+async fn roll_back(_: Administrator, State(app): State<App>, Segment(id): Segment) -> Audited<Json<Installation>> {
+    let Review { version, digest, .. } = app.runtime.roll_back(&id).await?;
+    audited(format!("went back to {version}, SHA-256 {digest}"), current(&app, &id)?)
 }
 
 async fn review(_: Administrator, State(app): State<App>, Segment(id): Segment) -> Result<Json<Review>, Problem> {
@@ -117,9 +136,9 @@ async fn approve(
     State(app): State<App>,
     Segment(id): Segment,
     JsonBody(approval): JsonBody<Approval>,
-) -> Result<Json<Installation>, Problem> {
-    app.runtime.approve_update(&id, &approval.digest).await?;
-    current(&app, &id)
+) -> Audited<Json<Installation>> {
+    let review = app.runtime.approve_update(&id, &approval.digest).await?;
+    audited(summary(&review), current(&app, &id)?)
 }
 
 async fn publishers(
@@ -134,8 +153,9 @@ async fn trust(
     _: Administrator,
     State(app): State<App>,
     JsonBody(publisher): JsonBody<Publisher>,
-) -> Result<(StatusCode, Json<Publisher>), Problem> {
-    Ok((StatusCode::CREATED, Json(app.runtime.trust(publisher).await?)))
+) -> Audited<(StatusCode, Json<Publisher>)> {
+    let publisher = app.runtime.trust(publisher).await?;
+    audited(format!("trusted {} as {:?}", publisher.key, publisher.name), (StatusCode::CREATED, Json(publisher)))
 }
 
 async fn untrust(_: Administrator, State(app): State<App>, Segment(name): Segment) -> Result<StatusCode, Problem> {

@@ -187,9 +187,7 @@ pub(super) async fn grant(
 ) -> Result<Response, Problem> {
     let plugin = app.runtime.plugin(&id)?;
     app.runtime.approve(&plugin, &grant.rights).await?;
-    // A command line may hold a secret.
-    let name = |right: &Right| if matches!(right, Right::Command(_)) { "command".into() } else { right.to_string() };
-    let summary = format!("approved [{}]", grant.rights.iter().map(name).collect::<Vec<_>>().join(", "));
+    let summary = crate::audit::approved(&grant.rights);
     let mut response = current(&app, plugin.id().as_str())?;
     response.extensions_mut().insert(crate::audit::Summary(summary));
     Ok(response)
