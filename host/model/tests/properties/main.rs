@@ -1,5 +1,6 @@
 //! Seeded property tests. A failure names its seed.
 
+mod callers;
 mod manifests;
 mod names;
 mod resolution;

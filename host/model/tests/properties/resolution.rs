@@ -1,6 +1,6 @@
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use mortise_model::{Registry, Status};
+use mortise_model::{Location, Plugin, Registry, Status};
 
 use crate::{for_seeds, world::World};
 
@@ -33,6 +33,26 @@ fn a_plugin_runs_only_while_its_dependencies_do() {
             assert!(explained || matches!(plugin.status, Status::Active | Status::Disabled));
         }
     });
+}
+
+#[test]
+fn an_installed_package_never_takes_the_id_of_an_operators_plugin() {
+    let is_installed = |plugin: &Plugin| matches!(plugin.package.location, Location::Installed { .. });
+    let contests = AtomicUsize::new(0);
+    for_seeds(200, |rng| {
+        let world = World::random(rng);
+        // Not even one that held the id first.
+        let mut earlier = world.clone();
+        earlier.packages.retain(|package| matches!(package.location, Location::Installed { .. }));
+        let registry = world.resolve_after(&earlier.resolve(), 50);
+        for own in registry.plugins.iter().filter(|plugin| !is_installed(plugin) && plugin.package.loadable) {
+            for rival in registry.plugins.iter().filter(|plugin| is_installed(plugin) && plugin.id() == own.id()) {
+                assert_eq!(rival.status, Status::Failed);
+                contests.fetch_add(1, Relaxed);
+            }
+        }
+    });
+    assert!(contests.into_inner() > 20, "the worlds are too empty to show anything");
 }
 
 #[test]

@@ -7,7 +7,7 @@ use mortise_model::{Choices, Conditions, HostPolicy, Location, Package, Registry
 use serde_json::{Value, json};
 
 const IDS: [&str; 7] = ["a", "a.b", "a-b", "b", "c", "d", "e"];
-pub const ORIGINS: [&str; 2] = ["https://one.example", "https://two.example"];
+pub const ORIGINS: [&str; 3] = ["https://one.example", "https://two.example", "http://10.0.0.5"];
 
 pub fn pick<T: Clone>(rng: &mut Rng, options: &[T]) -> T {
     options[rng.usize(..options.len())].clone()
@@ -64,7 +64,10 @@ impl World {
     pub fn random(rng: &mut Rng) -> Self {
         let mut world = Self::default();
         for index in 0..rng.usize(2..8) {
-            let package = package(&index.to_string(), manifest(rng).to_string());
+            let (label, folder) = (index.to_string(), index.to_string().into());
+            let location =
+                if rng.u8(..3) == 0 { Location::Installed { label, folder } } else { Location::Folder(folder) };
+            let package = Arc::new(Package::read(location, Source::new("manifest.json", manifest(rng).to_string())));
             // Approvals go by id, so they may well be those of another manifest.
             let asked = self::package("", manifest(rng).to_string()).asked_rights();
             let approved = asked.into_iter().chain(package.asked_rights()).filter(|_| rng.bool()).collect();
