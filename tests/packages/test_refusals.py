@@ -77,7 +77,7 @@ def test_a_file_over_the_limit_is_refused(cli, serve, tmp_path):
         file.truncate((128 << 20) + 1)
     assert "the limit is 134217728 bytes" in cli.refused("install", "huge")
     reply = upload(serve(), tmp_path / "huge")
-    assert (reply.status_code, "the package is too large" in reply.text) == (413, True)
+    assert (reply.status_code, "the limit of a package" in reply.text) == (413, True)
 
 
 def test_a_package_takes_no_id_from_a_folder_or_the_api(cli, serve, tmp_path):

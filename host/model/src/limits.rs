@@ -20,6 +20,10 @@ pub const PACKAGE_FILES: usize = 10_000;
 pub const PACKAGE_PATH_BYTES: usize = 512;
 /// In one organisation.
 pub const INSTALLED_PACKAGES: usize = 10_000;
+/// Those that the API made, in one organisation.
+pub const MANAGED_PLUGINS: usize = 10_000;
+/// The stored tokens of one organisation.
+pub const TOKENS: usize = 10_000;
 pub const STORAGE_KEY_BYTES: usize = KIB;
 /// A static file, or one that a contribution names.
 pub const SERVED_FILE_BYTES: usize = 16 * MIB;
@@ -117,6 +121,8 @@ limits! {
     idle_ms, "idle-ms" = 120_000, 1..=DAY_MS;
     /// One incoming HTTP body or stdio message.
     request_bytes, "request-bytes" = 8 * MIB, KIB..=1024 * MIB;
+    /// What one call writes to files.
+    file_bytes, "file-bytes" = 1024 * MIB, 0..=usize::MAX / 2;
     /// The keys and values that one plugin stores.
     storage_bytes, "storage-bytes" = 256 * MIB, 0..=usize::MAX / 2;
     /// One stored value.

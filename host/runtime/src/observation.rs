@@ -69,6 +69,7 @@ impl From<&Fault> for Verdict {
             Fault::Time(limit, _) => Self::error(format!("limit {limit}")),
             Fault::Memory(_) => Self::error("limit memory-bytes"),
             Fault::Output(_) => Self::error("limit output-bytes"),
+            Fault::Files(_) => Self::error("limit file-bytes"),
             Fault::Log(_) => Self::error("limit log-bytes"),
             _ => Self::error("crashed"),
         }

@@ -6,7 +6,7 @@ use std::{
     time::{Duration, UNIX_EPOCH},
 };
 
-use mortise_model::{Caller, Digest, Effect, PluginId, Role};
+use mortise_model::{Caller, Digest, Effect, PluginId, Role, limits::TOKENS};
 use mortise_store::Token;
 use serde::{Deserialize, Serialize};
 
@@ -45,8 +45,8 @@ struct PageToken {
     scope: Option<Arc<[String]>>,
     ceiling: Effect,
     expires_at: i64,
-    /// The stored token that it was made with, and that it lapses with.
-    parent: Option<[u8; 32]>,
+    /// The token that it lapses with: the stored one that it was made with, or else the operator's.
+    parent: [u8; 32],
 }
 
 fn from_now(span: Duration) -> i64 {
@@ -84,9 +84,22 @@ impl Runtime {
             scope: scope.map(|names| self.canonical_scope(&names)).transpose()?,
             expires_at: from_now(Duration::from_secs(expires_in_seconds.unwrap_or(LIFETIME_SECONDS).into())),
         };
+        self.make_room_for_token().await?;
         self.store().add_token(&token).await?;
         self.reconciler().apply_choices().await?;
         Ok((text, token))
+    }
+
+    /// Expired tokens stay listed until their room is needed.
+    async fn make_room_for_token(&self) -> Result<(), Error> {
+        let (tokens, now) = (self.reconciler().tokens.load_full(), from_now(Duration::ZERO));
+        if tokens.values().filter(|token| now < token.expires_at).count() >= TOKENS {
+            return Err(Error::Conflict(format!("an organisation has at most {TOKENS} valid tokens; revoke some")));
+        }
+        if tokens.len() >= TOKENS {
+            self.store().remove_expired_tokens(now).await?;
+        }
+        Ok(())
     }
 
     fn canonical_scope(&self, names: &[String]) -> Result<Arc<[String]>, Error> {
@@ -120,20 +133,22 @@ impl Runtime {
     }
 
     /// A short-lived token with which a page of `plugin` acts for `caller`, within that plugin alone.
-    pub fn page_token(&self, caller: &Caller, plugin: &PluginId) -> String {
-        let (expires_at, parent) = (from_now(PAGE_TOKEN_LIFETIME), caller.token.map(|digest| digest.0));
+    ///
+    /// `operators` is the digest of the operator's token, as for [`Self::identify`].
+    pub fn page_token(&self, caller: &Caller, plugin: &PluginId, operators: Digest) -> String {
+        let (expires_at, parent) = (from_now(PAGE_TOKEN_LIFETIME), caller.token.unwrap_or(operators).0);
         let (user, ceiling, scope) = (caller.user.to_string(), caller.ceiling, caller.scope.clone());
         let token = PageToken { user, plugin: plugin.clone(), scope, ceiling, expires_at, parent };
         self.token_prefix('p') + &self.vault().seal(PAGE_TOKEN, &token)
     }
 
     /// Who holds `token`, if it is valid in this organisation.
-    pub fn identify(&self, token: &str) -> Option<Caller> {
+    pub fn identify(&self, token: &str, operators: Digest) -> Option<Caller> {
         let (tokens, now) = (self.reconciler().tokens.load(), from_now(Duration::ZERO));
         let valid = |digest| tokens.get(&digest).filter(|token| now < token.expires_at);
         if token.starts_with("mp_") {
             let page: PageToken = self.vault().open(PAGE_TOKEN, token.strip_prefix(&self.token_prefix('p'))?)?;
-            let alive = now < page.expires_at && page.parent.is_none_or(|parent| valid(Digest(parent)).is_some());
+            let alive = now < page.expires_at && (page.parent == operators.0 || valid(Digest(page.parent)).is_some());
             let PageToken { user, plugin, scope, ceiling, .. } = page;
             return alive.then(|| Caller { plugin: Some(plugin), scope, ceiling, ..Caller::user(&user) });
         }
@@ -158,7 +173,8 @@ mod tests {
         let data = tempfile::tempdir().unwrap();
         let runtime = Runtime::start(Config { watch: false, ..Config::new(data.path()) }).await.unwrap();
         let (reader, plugin) = (Caller { ceiling: Effect::Readonly, ..Caller::user("ada") }, "site".parse().unwrap());
-        let page = runtime.identify(&runtime.page_token(&reader, &plugin));
+        let operators = Digest::of(b"token");
+        let page = runtime.identify(&runtime.page_token(&reader, &plugin, operators), operators);
         assert_eq!(page, Some(Caller { plugin: Some(plugin), ..reader }));
     }
 }

@@ -7,7 +7,7 @@ use wasmtime::{
     component::{HasSelf, Linker},
 };
 
-use crate::{folders, imports, instance::Guest, scheduler::Scheduler};
+use crate::{folders, imports, instance::Guest, scheduler::Scheduler, written};
 
 // What one component may be made of. A Python guest, the most complex in common use, has about 30 modules.
 const MEMORIES_PER_COMPONENT: u32 = 4;
@@ -42,6 +42,7 @@ impl Sandbox {
         wasmtime_wasi_http::p2::add_only_http_to_linker_async(&mut linker)?;
         imports::Imports::add_to_linker::<_, HasSelf<Guest>>(&mut linker, |guest| guest)?;
         folders::explain_refusals(&mut linker)?;
+        written::count(&mut linker)?;
         let scheduler = Scheduler::start(engine).map_err(|error| SandboxError(error.to_string()))?;
         Ok(Arc::new(Self { linker, scheduler, egress, limits: limits.clone() }))
     }

@@ -12,6 +12,8 @@ pub enum Fault {
     Output(usize),
     #[error("too much logging: the call logged or printed more than the limit log-bytes ({0})")]
     Log(usize),
+    #[error("too much writing: the call wrote more to files than the limit file-bytes ({0})")]
+    Files(usize),
     #[error("too many handles: the call keeps more files, streams and requests open than the host allows")]
     Handles,
     #[error("stack overflow: the tool recursed too deeply")]

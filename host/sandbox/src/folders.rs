@@ -15,7 +15,7 @@ use crate::{
     instance::{Call, Guest},
 };
 
-const INTERFACE: &str = "wasi:filesystem/types@0.2.12";
+pub(crate) const INTERFACE: &str = "wasi:filesystem/types@0.2.12";
 /// An open file takes one of the host's descriptors, and its streams keep it open, so handles of every kind count.
 const OPEN_HANDLES: usize = 128;
 
@@ -50,7 +50,7 @@ fn mount_open_file(wasi: &mut WasiCtxBuilder, call: &Call) {
     }
 }
 
-type Handle = Resource<Descriptor>;
+pub(crate) type Handle = Resource<Descriptor>;
 
 /// WASI answers a refused write with a bare `not-permitted`. These wrappers also record the missing right.
 pub(crate) fn explain_refusals(linker: &mut Linker<Guest>) -> wasmtime::Result<()> {
@@ -89,7 +89,11 @@ fn is_read_only(guest: &Guest, folder: &Handle) -> bool {
     matches!(guest.table.get(folder), Ok(Descriptor::Dir(dir)) if dir.perms == FsPerms::ReadOnly)
 }
 
-fn conclude<T>(guest: &Guest, refused: bool, result: FsResult<T>) -> wasmtime::Result<(Result<T, ErrorCode>,)> {
+pub(crate) fn conclude<T>(
+    guest: &Guest,
+    refused: bool,
+    result: FsResult<T>,
+) -> wasmtime::Result<(Result<T, ErrorCode>,)> {
     if refused {
         guest.call.note(&guest.call.rights.refused_folder_write());
     }

@@ -19,6 +19,7 @@ use crate::{
     memory::MemoryBudget,
     outgoing::Outgoing,
     output::{Journal, Printer},
+    written::Written,
 };
 
 // A guest can also allocate on the host, outside its memory limit. These bound that.
@@ -65,6 +66,7 @@ pub(crate) struct Call {
     pub services: Box<dyn Services>,
     pub deadline: Instant,
     pub journal: Mutex<Journal>,
+    pub written: Written,
     denials: Mutex<Vec<Denial>>,
 }
 
@@ -175,7 +177,8 @@ impl Sandbox {
     ) -> Outcome<T> {
         let Invocation { rights, services, deadline, permit } = invocation;
         let journal = Mutex::new(Journal::new(self.limits.log_bytes));
-        let call = Arc::new(Call { rights, services, deadline, journal, denials: Mutex::default() });
+        let written = Written::new(self.limits.file_bytes);
+        let call = Arc::new(Call { rights, services, deadline, journal, written, denials: Mutex::default() });
         let mut slot = Slot { store: self.store(&call), _permit: permit };
         let meter = self.scheduler.meter(&program.appetite);
         let metered = meter.clone();

@@ -16,6 +16,7 @@ mod output;
 mod program;
 mod scheduler;
 mod services;
+mod written;
 
 pub use cache::{CodeCache, create_private_folder};
 pub use engine::{Sandbox, SandboxError, engine};

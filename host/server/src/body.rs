@@ -11,7 +11,7 @@ use axum::{
     http::StatusCode,
 };
 use bytes::Bytes;
-use http_body::Frame;
+use http_body::{Frame, SizeHint};
 use http_body_util::{BodyExt, LengthLimitError, Limited};
 use serde::de::DeserializeOwned;
 
@@ -34,6 +34,10 @@ impl HttpBody for Drained {
     ) -> Poll<Option<Result<Frame<Bytes>, Self::Error>>> {
         Pin::new(&mut self.0).poll_frame(context)
     }
+
+    fn size_hint(&self) -> SizeHint {
+        self.0.size_hint()
+    }
 }
 
 impl Drop for Drained {
@@ -46,15 +50,21 @@ impl Drop for Drained {
     }
 }
 
-/// A whole request body, within `limit`.
-pub(crate) async fn read(body: Body, limit: usize) -> Result<Bytes, Problem> {
+/// A whole request body, within the limit `request-bytes`.
+pub(crate) async fn read(body: Body, app: &App) -> Result<Bytes, Problem> {
+    read_within(body, app.runtime.limits().request_bytes, "the limit request-bytes").await
+}
+
+/// A whole request body, within a limit that a refusal calls `name`.
+pub(crate) async fn read_within(body: Body, limit: usize, name: &str) -> Result<Bytes, Problem> {
+    let too_large = || Problem(StatusCode::PAYLOAD_TOO_LARGE, format!("the body is larger than {name} ({limit})"));
+    if body.size_hint().lower() > limit as u64 {
+        return Err(too_large());
+    }
     let collect = async {
         let collected = Limited::new(body, limit).collect().await.map_err(|error| {
             if error.is::<LengthLimitError>() {
-                Problem(
-                    StatusCode::PAYLOAD_TOO_LARGE,
-                    format!("the body is larger than the limit request-bytes ({limit})"),
-                )
+                too_large()
             } else {
                 Problem::bad_request(format!("cannot read the body: {error}"))
             }
@@ -77,7 +87,7 @@ impl<T: DeserializeOwned> FromRequest<App> for JsonBody<T> {
     type Rejection = Problem;
 
     async fn from_request(request: Request, app: &App) -> Result<Self, Problem> {
-        parse(&read(request.into_body(), app.runtime.limits().request_bytes).await?).map(Self)
+        parse(&read(request.into_body(), app).await?).map(Self)
     }
 }
 

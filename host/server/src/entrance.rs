@@ -4,9 +4,9 @@ use std::{collections::HashMap, sync::Arc};
 
 use axum::{
     Router,
-    body::Body,
+    body::{Body, HttpBody},
     extract::Request,
-    http::{Uri, header, request::Parts},
+    http::{HeaderValue, Uri, header, request::Parts},
     response::{IntoResponse, Response},
 };
 use futures_util::future::BoxFuture;
@@ -24,6 +24,8 @@ use crate::{
     Access, Member, apps, audit, bearer_token,
     body::Drained,
     connections,
+    identity::token_in,
+    lapse,
     problem::Problem,
     router::{App, Shared, Site},
 };
@@ -78,14 +80,31 @@ impl Entrance {
         if let Some(frame) = apps::sandbox::divert(&request, self.default.app.access.sandbox.as_ref()) {
             return frame;
         }
-        let oidc = self.default.app.access.oidc.as_ref();
-        let asked =
-            oidc.map(|oidc| (oidc, request.uri().clone(), request.headers().contains_key(header::AUTHORIZATION)));
+        let authorization = request.headers().get(header::AUTHORIZATION).cloned();
+        let asked = self.default.app.access.oidc.as_ref().map(|oidc| (oidc, request.uri().clone()));
         let mut response = self.enter(request).await.into_response();
-        if let Some((oidc, uri, had_token)) = asked {
-            oidc.challenge(&mut response, uri.path(), had_token);
+        if let Some((oidc, uri)) = asked {
+            oidc.challenge(&mut response, uri.path(), authorization.is_some());
         }
-        response
+        match authorization {
+            Some(authorization) if response.body().size_hint().exact().is_none() => {
+                response.map(|body| self.end_with_token(body, &authorization))
+            }
+            _ => response,
+        }
+    }
+
+    /// Only Mortise's own tokens can be checked again without their request.
+    fn end_with_token(&self, body: Body, authorization: &HeaderValue) -> Body {
+        let token = token_in(authorization).filter(|token| !self.default.app.access.is_administrators(token));
+        let site = token.and_then(organisation_of_token).and_then(|name| match name {
+            organisation::DEFAULT => Some(self.default.clone()),
+            name => self.others.read().get(name).cloned(),
+        });
+        match site.zip(token) {
+            Some((site, token)) => lapse::with_token(body, site.app.clone(), token.into()),
+            None => body,
+        }
     }
 
     async fn enter(&self, request: Request) -> Result<Response, Problem> {
@@ -122,7 +141,7 @@ impl Entrance {
                     Error::UnknownOrganisation(_) => Problem::invalid_token(),
                     other => other.into(),
                 })?;
-                let caller = site.app.runtime.identify(token).or_else(|| site.app.session(token));
+                let caller = site.app.holder_of(token);
                 (site, caller.ok_or_else(Problem::invalid_token)?)
             }
             _ => {

@@ -1,5 +1,5 @@
 use async_trait::async_trait;
-use axum::http::{header, request::Parts};
+use axum::http::{HeaderValue, header, request::Parts};
 use mortise_runtime::model::{Caller, organisation};
 
 /// A way to tell who sent a request, besides Mortise's own tokens.
@@ -24,6 +24,10 @@ impl From<Caller> for Member {
 
 /// The token in the request's `Authorization` header.
 pub fn bearer_token(request: &Parts) -> Option<&str> {
-    let (scheme, token) = request.headers.get(header::AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
+    token_in(request.headers.get(header::AUTHORIZATION)?)
+}
+
+pub(crate) fn token_in(authorization: &HeaderValue) -> Option<&str> {
+    let (scheme, token) = authorization.to_str().ok()?.split_once(' ')?;
     scheme.eq_ignore_ascii_case("bearer").then(|| token.trim())
 }

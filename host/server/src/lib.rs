@@ -13,6 +13,7 @@ mod console;
 mod cookie;
 mod entrance;
 mod identity;
+mod lapse;
 mod mcp;
 mod oidc;
 mod pages;

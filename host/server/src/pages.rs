@@ -94,7 +94,7 @@ async fn serve(State(app): State<App>, request: Request) -> Result<Response, Pro
     head.uri = format!("{}{query}", if path.is_empty() { "/" } else { path }).parse().map_err(Problem::bad_request)?;
     // The guest's request must have a host, which one made in process or over HTTP/2 may lack.
     head.headers.entry(header::HOST).or_insert(HeaderValue::from_static("localhost"));
-    let body = body::read(body, app.runtime.limits().request_bytes).await?;
+    let body = body::read(body, &app).await?;
     let reply = app.runtime.handle(&caller, id, Request::from_parts(head, body)).await;
     Ok((Extension(Recorded), reply.map(|response| passed_on(response.map(Body::from_stream))).map_err(refusal))
         .into_response())

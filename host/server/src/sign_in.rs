@@ -7,6 +7,7 @@ use std::{
 
 use axum::{
     Json, Router,
+    body::Body,
     extract::State,
     http::{HeaderMap, header},
     response::{IntoResponse, Response},
@@ -23,7 +24,7 @@ use serde_json::json;
 
 use crate::{
     audit::record_sign_in,
-    body::JsonBody,
+    body,
     oidc::{self, Person},
     problem::Problem,
     router::{App, Shared},
@@ -32,6 +33,8 @@ use crate::{
 /// Short, because the link ends up in terminals and logs.
 const CODE_LIFETIME: Duration = Duration::from_secs(10 * 60);
 const SESSION_LIFETIME: Duration = Duration::from_secs(12 * 3600);
+/// Anyone may send one, so it is far below other bodies.
+const PROOF_BYTES: usize = 64 << 10;
 
 /// Anyone may try a code, so few are passed on at a time.
 static REDEEM: Topic<[u8; 32]> = Topic::with_limits("sign-in code", 2, Duration::from_secs(5));
@@ -91,11 +94,8 @@ pub(crate) fn routes() -> Router<App> {
     Router::new().route("/auth/session", post(sign_in))
 }
 
-async fn sign_in(
-    State(app): State<App>,
-    headers: HeaderMap,
-    JsonBody(proof): JsonBody<Proof>,
-) -> Result<Response, Problem> {
+async fn sign_in(State(app): State<App>, headers: HeaderMap, body: Body) -> Result<Response, Problem> {
+    let proof = body::parse(&body::read_within(body, PROOF_BYTES, "the limit of a sign-in").await?)?;
     let is_operators = app.runtime.organisation() == organisation::DEFAULT;
     let way = match proof {
         Proof::Code(_) => "link",
@@ -122,7 +122,7 @@ async fn sign_in(
         Proof::Token(token) => {
             let own = app.runtime.sibling(organisation_of_token(&token).unwrap_or_default()).await;
             runtime = own.map_err(|_| Problem::invalid_token())?;
-            match runtime.identify(&token).ok_or_else(Problem::invalid_token)? {
+            match runtime.identify(&token, app.access.token).ok_or_else(Problem::invalid_token)? {
                 caller if caller.plugin.is_none() => (token, caller),
                 _ => return Err(Problem::forbidden("a token that is limited to a plugin cannot sign in")),
             }
@@ -153,8 +153,12 @@ impl Shared {
         (organisation.token_prefix('s') + &sealed, session.caller())
     }
 
-    /// Who holds `token`, if it is a session that has not expired.
-    pub fn session(&self, token: &str) -> Option<Caller> {
+    /// Who holds `token`, if it is one of this organisation's own that is still valid.
+    pub fn holder_of(&self, token: &str) -> Option<Caller> {
+        self.runtime.identify(token, self.access.token).or_else(|| self.session(token))
+    }
+
+    fn session(&self, token: &str) -> Option<Caller> {
         let sealed = token.strip_prefix(&self.runtime.token_prefix('s'))?;
         let session: Session = self.runtime.vault().open(&self.session_purpose(), sealed)?;
         let admits =

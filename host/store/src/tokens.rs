@@ -66,6 +66,11 @@ impl Store {
         self.change(insert).await.map(drop)
     }
 
+    pub async fn remove_expired_tokens(&self, now: i64) -> Result<(), StoreError> {
+        let delete = sqlx::query("DELETE FROM tokens WHERE organisation = $1 AND expires_at <= $2");
+        self.change(delete.bind(self.organisation()).bind(now)).await.map(drop)
+    }
+
     /// Says whether there was such a token.
     pub async fn remove_token(&self, id: &str) -> Result<bool, StoreError> {
         self.change(

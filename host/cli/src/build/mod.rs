@@ -18,7 +18,7 @@ use std::{
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use mortise_runtime::{
     Config, Runtime, decode_text,
-    model::{Source, manifest::FILE_NAME},
+    model::{Source, limits::MANIFEST_BYTES, manifest::FILE_NAME},
 };
 use serde_json::{Value, json};
 
@@ -79,6 +79,8 @@ async fn build(config: &Config, folder: &Path, compile: impl FnOnce() -> Result<
 
 fn read_manifest(path: &Path) -> Result<Value> {
     let file = path.display().to_string();
+    let is_unfit = fs::metadata(path).is_ok_and(|found| !found.is_file() || found.len() > MANIFEST_BYTES as u64);
+    ensure!(!is_unfit, "{file} must be a file of at most {MANIFEST_BYTES} bytes");
     let bytes = fs::read(path).with_context(|| format!(r#"cannot read {file}; it needs only "id" and "version""#))?;
     let text = decode_text(&bytes).map_err(|line| anyhow!("{file}:{line}: the file is not UTF-8 text"))?;
     let source = Source::new(&file, text);

@@ -1,6 +1,10 @@
 use std::{collections::HashMap, sync::Arc};
 
-use mortise_model::{Conditions, Diagnostic, Location, Package, PluginId, Source, limits::MANIFEST_BYTES, resolve};
+use mortise_model::{
+    Conditions, Diagnostic, Location, Package, PluginId, Source,
+    limits::{MANAGED_PLUGINS, MANIFEST_BYTES},
+    resolve,
+};
 use mortise_store::Store;
 
 use super::Definition;
@@ -70,9 +74,7 @@ impl Runtime {
             ));
         }
         self.reconciler().apply_choices().await?;
-        if self.plugin(id.as_str()).is_ok() {
-            return Err(Error::IdTaken(id));
-        }
+        self.require_room_for(&id)?;
         self.validate(&id, &definition).await?;
         if !self.store().add_definition(&id, &definition.store(&id, self.vault()), enabled).await? {
             return Err(Error::IdTaken(id));
@@ -121,13 +123,21 @@ impl Runtime {
 
     /// Undoes the last deletion of a plugin with this id.
     pub async fn restore_plugin(&self, id: &PluginId) -> Result<(), Error> {
-        if self.plugin(id.as_str()).is_ok() {
-            return Err(Error::IdTaken(id.clone()));
-        }
+        self.require_room_for(id)?;
         if !self.store().restore_definition(id).await? {
             return Err(Error::UnknownPlugin(id.to_string()));
         }
         self.reconciler().apply_choices().await
+    }
+
+    fn require_room_for(&self, id: &PluginId) -> Result<(), Error> {
+        if self.plugin(id.as_str()).is_ok() {
+            return Err(Error::IdTaken(id.clone()));
+        }
+        if self.snapshot().managed.len() >= MANAGED_PLUGINS {
+            return Err(Error::Conflict(format!("the API makes at most {MANAGED_PLUGINS} plugins in an organisation")));
+        }
+        Ok(())
     }
 
     async fn managed(&self, id: &PluginId) -> Result<Arc<Managed>, Error> {

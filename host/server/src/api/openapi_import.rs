@@ -68,7 +68,7 @@ pub(super) async fn import(
     State(app): State<App>,
     body: Body,
 ) -> Result<(StatusCode, Json<Outcome>), Problem> {
-    let request: Request = body::parse(&body::read(body, BODY_BYTES).await?)?;
+    let request: Request = body::parse(&body::read_within(body, BODY_BYTES, "the limit of an import").await?)?;
     let Request { document, id, base_url, operations, responses, headers, preview } = request;
     let invalid_url = |error| Problem::bad_request(format!("baseUrl is not a URL: {error}"));
     let base_url = base_url.map(|url| url.parse()).transpose().map_err(invalid_url)?;

@@ -1,9 +1,7 @@
 //! Installing packages, and trusting their publishers.
 
 use axum::{Extension, Json, body::Body, extract::State, http::StatusCode, response::Response};
-use mortise_runtime::{
-    InstallOptions, Installation, Outcome, Publisher, Review, model::limits::PACKAGE_BYTES, package::PackageError,
-};
+use mortise_runtime::{InstallOptions, Installation, Outcome, Publisher, Review, model::limits::PACKAGE_BYTES};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -91,10 +89,7 @@ async fn install(
     Query(options): Query<InstallOptions>,
     body: Body,
 ) -> Audited<(Extension<Subject>, Json<Review>)> {
-    let bytes = body::read(body, PACKAGE_BYTES).await.map_err(|problem| match problem {
-        Problem(status @ StatusCode::PAYLOAD_TOO_LARGE, _) => Problem(status, PackageError::TooLarge.to_string()),
-        other => other,
-    })?;
+    let bytes = body::read_within(body, PACKAGE_BYTES, "the limit of a package").await?;
     let review = app.runtime.install(bytes, &options, &uploader).await?;
     audited(summary(&review), (Extension(Subject(review.id.clone())), Json(review)))
 }

@@ -61,7 +61,7 @@ pub(super) async fn for_page(
     }
     let plugin = app.runtime.plugin(&id)?;
     caller.require_reach(plugin.id()).map_err(Problem::forbidden)?;
-    let token = app.runtime.page_token(&caller, plugin.id());
+    let token = app.runtime.page_token(&caller, plugin.id(), app.access.token);
     Ok(Json(PageToken { url: format!("{}/plugins/{}/#token={token}", app.path_prefix(), plugin.id()), token }))
 }
 

@@ -57,7 +57,7 @@ impl SharedFile {
     /// A reader sees the old content or the new, never a part of either.
     pub fn replace(&self, content: &[u8], if_match: Option<&str>) -> io::Result<Outcome> {
         if !self.writable {
-            return Err(io::Error::other("it is read-only"));
+            return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only"));
         }
         if content.len() > self.max_bytes {
             return Ok(Outcome::TooLarge { max_bytes: self.max_bytes });

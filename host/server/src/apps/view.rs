@@ -80,10 +80,10 @@ pub(crate) async fn on_disk<T: Send + 'static>(
     let done = tokio::task::spawn_blocking(work).await.expect("work on files does not panic");
     done.map_err(|cause| {
         let message = format!("cannot use the file: {cause}");
-        if cause.kind() == io::ErrorKind::NotFound {
-            Problem::not_found(message)
-        } else {
-            Problem::bad_request(message)
+        match cause.kind() {
+            io::ErrorKind::NotFound => Problem::not_found(message),
+            io::ErrorKind::PermissionDenied => Problem::forbidden(message),
+            _ => Problem::bad_request(message),
         }
     })
 }

@@ -85,7 +85,7 @@ async fn serve(app: &App, caller: Caller, scope: Scope, request: Request) -> Res
     let handshakes = version.is_none_or(|version| version < STATELESS.as_bytes());
     Ok(match head.method {
         Method::POST => {
-            let bytes = body::read(body, app.runtime.limits().request_bytes).await?;
+            let bytes = body::read(body, app).await?;
             let outcome = post(handler, &head.headers, &body::text(&bytes)?).await;
             outcome.unwrap_or_else(|refusal| json(StatusCode::BAD_REQUEST, refusal.to_json()))
         }
