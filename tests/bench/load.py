@@ -36,6 +36,7 @@ class Run:
     calls_per_second: float
     p99_ms: float
     cpu_us: float
+    calls: int = 0
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,8 @@ def run_once(server: Server, load: Load, seconds: int) -> Run:
     totals = json.loads(printed.splitlines()[-1])
     if totals["failed"] or not totals["right"]:
         raise SystemExit(f"error: {server.name} failed under {load.name!r}:\n{printed}")
-    return Run(totals["right"] / totals["microseconds"] * 1e6, totals["p99"] / 1e3, cpu / totals["right"] * 1e6)
+    calls = totals["right"]
+    return Run(calls / totals["microseconds"] * 1e6, totals["p99"] / 1e3, cpu / calls * 1e6, calls)
 
 
 def measure(servers: Sequence[Server], load: Load, timing: Timing) -> list[Measurement]:

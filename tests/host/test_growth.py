@@ -1,44 +1,30 @@
 """Memory, threads and descriptors level off: a long run ends about where its warm-up did."""
 
 import json
-import os
-import re
 import socket
 import sys
-from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
 from harness.host import TOKEN, eventually
 from harness.plugins import EXAMPLES, value, write_plugin
+from harness.usage import ALLOWED_GROWTH, usage
 
 from .manifests import padded, switch
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it reads the host's usage from /proc")
 
 ECHO = EXAMPLES / "echo"
-ALLOWED_GROWTH = {"kilobytes": 12_000, "threads": 8, "descriptors": 8, "mappings": 100}
-
-
-def usage(host):
-    process = Path(f"/proc/{host.process.pid}")
-    status = dict(re.findall(r"(\w+):\s+(\d+)", (process / "status").read_text()))
-    return {
-        "kilobytes": int(status["RssAnon"]),
-        "threads": int(status["Threads"]),
-        "descriptors": len(os.listdir(process / "fd")),
-        "mappings": len((process / "maps").read_text().splitlines()),
-    }
 
 
 def assert_levels_off(host, work, rounds):
     warm_up = rounds // 5
     for number in range(warm_up):
         work(number)
-    before = usage(host)
+    before = usage(host.process.pid)
     for number in range(warm_up, rounds):
         work(number)
-    after = usage(host)
+    after = usage(host.process.pid)
     assert all(after[name] - before[name] <= allowed for name, allowed in ALLOWED_GROWTH.items()), (before, after)
 
 
