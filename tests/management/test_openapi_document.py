@@ -1,12 +1,7 @@
 import re
 
-import httpx
 from harness.plugins import EXAMPLES
 from jsonschema import Draft202012Validator
-
-OPEN_TO_USERS = {"listTools", "callTool", "getMe", "issuePageToken", "listApprovals", "getApproval", "answerApproval"}
-OPEN_TO_USERS |= {"listApps", "findAppFiles", "openApp", "launchApp", "relayAppRequest", "getAppFileEtag"}
-OPEN_TO_USERS |= {"listCredentials", "getCredential", "setCredential", "removeCredential", "connectCredential"}
 
 
 def operations(document):
@@ -30,14 +25,6 @@ def test_replies_fit_their_described_schemas(host, serve):
             statuses.append(reply.status_code)
     assert statuses.count(200) >= 15
     assert max(statuses) < 500
-
-
-def test_every_route_needs_a_token_and_management_needs_the_administrator(host):
-    user = {"Authorization": f"Bearer {host.api('POST', 'tokens', {'user': 'ada'})['token']}"}
-    for method, url, operation in operations(host.api("GET", "openapi.json")):
-        assert httpx.request(method, host.url + url, trust_env=False).status_code == 401, url
-        forbidden = host.http.request(method, url, headers=user).status_code == 403
-        assert forbidden == (operation["operationId"] not in OPEN_TO_USERS), url
 
 
 def test_the_document_is_whole(host):

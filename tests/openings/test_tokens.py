@@ -9,33 +9,6 @@ from harness.plugins import failure
 
 from .gateway import bearer, in_handler, in_tool, issue, ok, step
 
-MANAGEMENT = [
-    "GET plugins",
-    "GET plugins/own",
-    "PATCH plugins/own",
-    "PUT plugins/own/grant",
-    "GET plugins/own/logs",
-    "GET plugins/own/settings",
-    "PUT plugins/own/settings",
-    "GET tokens",
-    "POST tokens",
-    "DELETE tokens/any",
-    "POST plugins",
-    "DELETE plugins/own",
-    "POST plugins/own/restore",
-    "GET plugins/own/manifest",
-    "GET plugins/own/tools",
-    "POST plugins/own/tools",
-    "GET plugins/own/tools/look",
-    "PATCH plugins/own/tools/look",
-    "DELETE plugins/own/tools/look",
-    "POST plugins/own/tools/look/restore",
-    "POST imports/manifest",
-    "POST imports/openapi",
-    "GET points",
-    "GET contributions",
-]
-
 
 @pytest.fixture
 def host(gateway, start):
@@ -56,11 +29,6 @@ def limited(request, host):
 
 def status(host, token, path="/plugins/own/anything"):
     return host.http.get(path, headers=bearer(token)).status_code
-
-
-def management_statuses(host, token):
-    routes = (route.split() for route in MANAGEMENT)
-    return {host.http.request(verb, f"/api/v1/{path}", headers=bearer(token)).status_code for verb, path in routes}
 
 
 def test_a_token_is_shown_once_kept_as_a_digest_and_survives_a_restart(host, start):
@@ -112,16 +80,13 @@ def test_a_name_that_could_not_stand_in_a_key_is_refused(host, user):
     assert reply.status_code == 400 and "a user's name" in reply.text
 
 
-def test_a_user_calls_every_plugin_but_manages_nothing(host):
+def test_a_user_calls_every_plugin(host):
     token = issue(host, "ada")
     assert ok(*in_tool(host, "other__act", step("Context"), token=token))["user"] == "ada"
     assert status(host, token, "/plugins/other/anything") == 200
-    assert management_statuses(host, token) == {403}
-    assert management_statuses(host, "wrong") == {401}
 
 
-def test_a_limited_token_manages_nothing_and_makes_no_other(host, limited):
-    assert management_statuses(host, limited) == {403}
+def test_a_limited_token_makes_no_other(host, limited):
     for plugin in ("own", "other"):
         assert host.http.post(f"/api/v1/plugins/{plugin}/page-token", headers=bearer(limited)).status_code == 403
 

@@ -1,0 +1,1 @@
+"""Checks that hold for every route and every input."""
