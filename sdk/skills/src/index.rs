@@ -81,7 +81,9 @@ impl<'a> Index<'a> {
     /// Takes constant time. `None` if the bytes are not an index of this version.
     pub fn open(bytes: &'a [u8]) -> Option<Self> {
         let [FORMAT, rows, texts, search] = packed::split(bytes)? else { return None };
-        Some(Self { rows: packed::words(rows).as_chunks().0, texts, search: SearchIndex::open(search)? })
+        let (rows, search): (&[Row], _) = (packed::words(rows).as_chunks().0, SearchIndex::open(search)?);
+        // A search takes memory and time by the stated count.
+        (search.items == rows.len()).then_some(Self { rows, texts, search })
     }
 
     /// The skills that apply at a place.

@@ -22,7 +22,7 @@ const B: f32 = 0.75;
 /// ```
 #[derive(Clone, Copy)]
 pub struct SearchIndex<'a> {
-    items: usize,
+    pub(crate) items: usize,
     /// Sorted hashes of terms, each with the end of its postings.
     terms: &'a [[Word; 2]],
     /// An item's position, shifted left past one byte of weight.

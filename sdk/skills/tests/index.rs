@@ -148,3 +148,13 @@ fn an_activated_skill_lists_what_can_be_read_next() {
     assert_eq!(skill.doc_source("./scripts/fill.py"), Some(Source::File("skills/pdf/scripts/fill.py".into())));
     assert_eq!(["../pdf2/other.md", "/a", ".env", ""].map(|path| skill.doc_source(path)), [const { None }; 4]);
 }
+
+#[test]
+fn an_index_that_overstates_its_count_is_refused() {
+    let mut bytes = Index::build(Vec::<(&str, bool, &str)>::new());
+    assert!(Index::open(&bytes).is_some());
+    // The count is followed only by the lengths of two empty sections.
+    let last_byte_of_count = bytes.len() - 9;
+    bytes[last_byte_of_count] = 0xFF;
+    assert!(Index::open(&bytes).is_none());
+}
