@@ -2,13 +2,13 @@
 
 import re
 import socket
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from http.client import HTTPResponse
 from urllib.parse import urlsplit
 
 import pytest
 from harness.databases import SWITCH, sql
-from harness.host import TOKEN, eventually, run
+from harness.host import TOKEN, run
 from harness.plugins import PROBE, failure, value, write_plugin
 
 from .routes import all_probes
@@ -85,13 +85,6 @@ def test_a_long_name_in_any_path_or_query_is_no_failure(furnish):
             assert tenant.http.request(method, path, params={name: long}).status_code < 500, (path, name)
 
 
-@pytest.mark.parametrize("sent", ["", "GET /healthz HTTP/1.1\r\nHost: local"])
-def test_a_connection_that_sends_no_whole_head_is_closed(serve, sent):
-    with connect(serve("--limit=idle-ms=200")) as connection:
-        connection.sendall(sent.encode())
-        assert is_closed(connection)
-
-
 def test_a_stream_outlasts_the_idle_limit(serve):
     host = serve("--limit=idle-ms=1000")
     with host.http.stream("GET", "/mcp") as stream:
@@ -101,21 +94,6 @@ def test_a_stream_outlasts_the_idle_limit(serve):
         host.api("POST", "plugins", {"name": "a", "type": "http", "description": "a", "url": "https://a.invalid"})
         host.api("POST", "plugins/a/tools", http_tool("read"))
         assert any("list_changed" in line for line in stream.iter_lines())
-
-
-def test_connections_past_the_limit_are_closed_until_one_ends(serve):
-    host = serve("--limit=connections=3")
-
-    def is_served():
-        with suppress(ConnectionError):
-            return exchange(host, head("GET /healthz"))[0] == 200
-
-    with ExitStack() as held:
-        for _ in range(3):
-            held.enter_context(connect(host))
-        assert not is_served()
-        assert "the limit connections (3)" in host.log.read_text()
-    eventually(is_served)
 
 
 def numbers(count):

@@ -138,7 +138,7 @@ def test_the_routes_that_sign_in_want_a_proof(furnish):
             assert http.post(f"{prefix}/auth/session", json=proof).status_code in {401, 404}
         session = http.post(f"{prefix}/auth/session", json={"token": readonly}).json()
         assert (session["token"], session["administrator"]) == (readonly, False)
-        for path in ("auth/callback", "auth/oidc", ".well-known/oauth-protected-resource"):
+        for path in ("auth/callback", "auth/oidc", "assets/guess.js", ".well-known/oauth-protected-resource"):
             assert 400 <= http.get(f"{prefix}/{path}?code=guess&state=guess").status_code < 500
         # It only hands the provider's answer on to the console, which brings it as a proof.
         assert http.get(f"{prefix}/auth/oidc/callback?code=guess").headers["location"] == "/#provider=code=guess"
@@ -147,4 +147,5 @@ def test_the_routes_that_sign_in_want_a_proof(furnish):
 
 def test_no_route_outside_the_document_has_been_added_unwalked():
     sources = "".join(path.read_text() for path in (REPO / "host/server/src").rglob("*.rs"))
-    assert len(re.findall(r"\.route\(", sources)) == 18, "add the new route to routes.py, and then count it here"
+    routes = re.findall(r"\.route\([^,]+, (?:get|post|put|patch|delete|any|on)\(", sources)
+    assert len(routes) == 18, "add the new route to routes.py, and then count it here"
