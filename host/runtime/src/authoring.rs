@@ -82,7 +82,7 @@ impl Runtime {
             self.sandbox().prepare(Digest::of(component), code_cache(config).as_ref(), || Ok(component.into()))?;
         let rights = Rights { plugin: Arc::new(Plugin::stand_in([].into())), effect: Effect::Readonly };
         let (runtime, caller, source) = (self.clone(), Caller::user("build"), "describe".into());
-        let launch = Launch {
+        let launch = Box::new(Launch {
             runtime,
             snapshot: Arc::default(),
             rights,
@@ -91,7 +91,7 @@ impl Runtime {
             source,
             exchange: Default::default(),
             lineage: Default::default(),
-        };
+        });
         let invocation = launch.into_invocation((Box::new(()), Instant::now() + self.limits().time()));
         let outcome = self.sandbox().describe(&program, invocation).await;
         Ok(outcome.result.map_err(|fault| SandboxError(fault.to_string()))?)

@@ -75,7 +75,7 @@ impl Runtime {
             return Err(HandlerError::NotFound(format!("{id} serves nothing at {path}")));
         }
         let effect = if plugin.holds(&Right::WriteForReaders) { Effect::Write } else { caller.ceiling };
-        let mut launch = Launch {
+        let mut launch = Box::new(Launch {
             runtime: self.clone(),
             snapshot,
             rights: Rights { plugin, effect },
@@ -84,7 +84,7 @@ impl Runtime {
             source: format!("{} {path}", request.method()),
             exchange: Default::default(),
             lineage: Lineage::outside(),
-        };
+        });
         let mut observation = launch.observe(Action::Other { name: launch.source.clone(), plugin: Some(id) });
         let is_head = request.method() == Method::HEAD;
         match launch.run_handler(request, &mut observation).await {
@@ -141,7 +141,7 @@ impl Launch {
     }
 
     async fn run_handler(
-        self,
+        self: Box<Self>,
         mut request: Request<Bytes>,
         observation: &mut Observation,
     ) -> Result<Response<Body>, HandlerError> {

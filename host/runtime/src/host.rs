@@ -10,7 +10,7 @@ use crate::{
     Config, Database, Error, Peers, Vault,
     admission::{Gate, instances},
     keys::{Keyring, vouch_for_keys},
-    loading::{Reader, follow_changes},
+    loading::{Reader, Scan, follow_changes},
     organisations::Organisations,
 };
 
@@ -33,6 +33,9 @@ impl Host {
             let (limits, egress) = (limits.clone(), config.egress.clone());
             move || Sandbox::new(&limits, instances(&limits), egress)
         });
+        // Meanwhile too, since the first manifest that is read costs milliseconds.
+        let bundled = Reader::new(&[], &config, Some(cache.clone()), Vec::new())?;
+        let reading = tokio::task::spawn_blocking(move || Arc::new(bundled.scan(&Scan::new())));
         let Database { store, secrets } = Database::open(&config).await?;
         let vault = Vault::new(Keyring::open(store.clone(), secrets).await?);
         // Before anything is read, so that no change falls between the two.
@@ -43,7 +46,8 @@ impl Host {
         let private = [config.data.as_path(), &cache_folder].into_iter().chain(store.file()).map(Path::canonicalize);
         let private = private.collect::<io::Result<_>>().map_err(unusable)?;
         let reader = Reader::new(&config.plugins, &config, Some(cache.clone()), private)?;
-        let organisations = Organisations::start(reader, store, vault, peers, sandbox.clone(), config).await?;
+        let known = reading.await.expect("scanning does not panic");
+        let organisations = Organisations::start(reader, known, store, vault, peers, sandbox.clone(), config).await?;
         let follower = watch.then(|| {
             tokio::task::spawn_blocking(move || cache.prune());
             AbortOnDropHandle::new(tokio::spawn(follow_changes(organisations.clone())))

@@ -20,6 +20,8 @@ use crate::{
 };
 
 /// Who runs what, on which version and with which rights.
+///
+/// It is passed in a box, since each async function on the way would otherwise hold, and copy, two more of it.
 pub(crate) struct Launch {
     pub runtime: Runtime,
     pub snapshot: Arc<Snapshot>,
@@ -71,7 +73,7 @@ impl Launch {
         Policy { rights, deadline, max_body_bytes: self.runtime.limits().http_bytes }
     }
 
-    pub fn into_invocation(self, (permit, deadline): (Box<dyn Send>, Instant)) -> Invocation {
+    pub fn into_invocation(self: Box<Self>, (permit, deadline): (Box<dyn Send>, Instant)) -> Invocation {
         Invocation { rights: self.rights.clone(), services: Box::new(CallServices::new(self)), deadline, permit }
     }
 }

@@ -17,7 +17,7 @@ use tokio::sync::OnceCell;
 
 use crate::{
     Config, Error, Peers, Runtime, Vault,
-    loading::{CHANGED, Reader, Reconciler},
+    loading::{CHANGED, Reader, Reconciler, Scan},
 };
 
 const MAX_ORGANISATIONS: usize = 10_000;
@@ -34,13 +34,14 @@ pub(crate) struct Organisations {
 impl Organisations {
     pub async fn start(
         reader: Reader,
+        known: Arc<Scan>,
         store: Store,
         vault: Vault,
         peers: Peers,
         sandbox: Arc<Sandbox>,
         config: Config,
     ) -> Result<Arc<Self>, Error> {
-        let default = Reconciler::start(reader, Arc::default(), store, vault, peers, sandbox, &config).await?;
+        let default = Reconciler::start(reader, known, store, vault, peers, sandbox, &config).await?;
         // A fault in the application's own plugin is a fault in the application.
         let snapshot = default.current.load();
         let mut problems =

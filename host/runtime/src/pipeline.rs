@@ -34,7 +34,9 @@ pub struct Call {
 impl Runtime {
     /// Calls a tool by its canonical or wire name. Dropping the future stops the guest.
     pub async fn call(&self, caller: &Caller, name: &str, arguments: Value) -> Result<ToolResult, UnknownTool> {
-        self.await_tool(name).await;
+        if self.snapshot().registry.tool(name).is_none() {
+            Box::pin(self.await_tool(name)).await;
+        }
         Ok(self.prepare(caller, name)?.run(arguments).await)
     }
 
@@ -69,7 +71,8 @@ impl Runtime {
         vouch_for_path(&mut exchange.meta, None);
         let (runtime, rights) = (self.clone(), Rights { plugin, effect: Effect::Readonly });
         let (caller, lane, lineage) = (caller.clone(), Lane::TOOL, Lineage::outside());
-        let mut launch = Launch { runtime, snapshot, rights, caller, lane, source: method.into(), exchange, lineage };
+        let mut launch =
+            Box::new(Launch { runtime, snapshot, rights, caller, lane, source: method.into(), exchange, lineage });
         let observation = launch.observe(Action::Other { name: method.into(), plugin: Some(id.clone()) });
         if let Err(denial) = launch.caller.require_reach(id) {
             observation.end((&denial).into()).await;
@@ -118,7 +121,7 @@ impl Call {
         let Self { runtime, snapshot, tool, caller, lane, lineage } = self;
         vouch_for_path(&mut exchange.meta, caller.file.as_deref());
         let (rights, source) = (Rights { plugin: tool.plugin.clone(), effect: tool.effect }, tool.name().into());
-        let mut launch = Launch { runtime, snapshot, rights, caller, lane, source, exchange, lineage };
+        let mut launch = Box::new(Launch { runtime, snapshot, rights, caller, lane, source, exchange, lineage });
         let mut observation = launch.observe(Action::Tool(tool.clone()));
         observation.note_arguments(&arguments);
 
@@ -152,7 +155,7 @@ fn validate(tool: &Tool, arguments: &Value) -> Result<(), String> {
 }
 
 async fn execute(
-    launch: Launch,
+    launch: Box<Launch>,
     tool: &Tool,
     arguments: Value,
     observation: &mut Observation,

@@ -185,11 +185,11 @@ impl Sandbox {
         slot.store.epoch_deadline_callback(move |_| Ok(metered.on_tick()));
 
         let linked = program.linked.clone();
-        let work = async move {
+        let work = Box::pin(async move {
             let slot = &mut slot;
             let instance = linked.instantiate_async(&mut slot.store).await?;
             enter(&mut slot.store, instance).await
-        };
+        });
         // Epochs only interrupt running Wasm; this deadline also covers waits in the host.
         let finished = timeout_at(deadline, self.scheduler.run(meter, work)).await;
 

@@ -16,6 +16,7 @@ use std::{
     time::Duration,
 };
 
+use futures_util::future::BoxFuture;
 use tokio::runtime::{Builder, Runtime};
 use tokio_util::task::AbortOnDropHandle;
 use wasmtime::{Engine, UpdateDeadline};
@@ -99,8 +100,7 @@ impl Scheduler {
     }
 
     /// Runs `work` to its end. Dropping the future stops it, wherever it is running.
-    pub async fn run<T: Send + 'static>(&self, meter: Arc<Meter>, work: impl Future<Output = T> + Send + 'static) -> T {
-        let mut work = Box::pin(work);
+    pub async fn run<T: Send + 'static>(&self, meter: Arc<Meter>, mut work: BoxFuture<'static, T>) -> T {
         let quick = poll_fn(|context| match meter.poll(work.as_mut(), context) {
             Poll::Pending if meter.is_busy() => Poll::Ready(None),
             other => other.map(Some),

@@ -145,7 +145,7 @@ impl Entrance {
                 (site, caller.ok_or_else(Problem::invalid_token)?)
             }
             _ => {
-                let Member { organisation, caller } = self.ask_identities(request).await?;
+                let Member { organisation, caller } = Box::pin(self.ask_identities(request)).await?;
                 Caller::check_name(&caller.user).map_err(Problem::forbidden)?;
                 (self.site(&organisation).await.map_err(Problem::forbidden)?, caller)
             }

@@ -10,6 +10,7 @@ use sqlx::{
     any::{AnyConnectOptions, AnyPoolOptions},
     sqlite::SqliteConnectOptions,
 };
+use tokio::runtime::{Handle, RuntimeFlavor};
 
 use crate::StoreError;
 
@@ -82,7 +83,9 @@ impl Address {
             })
         });
         let writer = Writer { pool: durable.connect_with(self.options.clone()).await?, dialect: Dialect::Sqlite };
-        Ok((writer, pool(4).connect_lazy_with(self.options.clone())))
+        // Each connection is a thread, and takes a millisecond to open. A host on one thread gains nothing from several.
+        let readers = if Handle::current().runtime_flavor() == RuntimeFlavor::CurrentThread { 1 } else { 4 };
+        Ok((writer, pool(readers).connect_lazy_with(self.options.clone())))
     }
 
     async fn connect_to_postgres(&self) -> Result<(Writer, AnyPool), StoreError> {

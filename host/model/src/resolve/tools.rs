@@ -83,6 +83,7 @@ fn effect_of(plugin: &Plugin, spec: &ToolSpec, point: Option<&PointId>) -> Effec
 pub(super) fn index(registry: &mut Registry, problems: &mut [Vec<Diagnostic>]) {
     // Only a repeated key, or a name chosen to match a hash, gets this far. Withholding both means that neither can capture calls.
     let mut contested = HashSet::new();
+    registry.by_name.reserve(3 * registry.tools.len());
     for tool in &registry.tools {
         for name in [&tool.canonical_name, &tool.wire_name, &tool.id] {
             if registry.by_name.insert(name.clone(), tool.clone()).is_some_and(|other| !Arc::ptr_eq(&other, tool)) {
@@ -93,7 +94,9 @@ pub(super) fn index(registry: &mut Registry, problems: &mut [Vec<Diagnostic>]) {
     let is_contested = |tool: &Arc<Tool>| {
         [&tool.canonical_name, &tool.wire_name, &tool.id].iter().any(|name| contested.contains(*name))
     };
-    registry.by_name.retain(|_, tool| !is_contested(tool));
+    if !contested.is_empty() {
+        registry.by_name.retain(|_, tool| !is_contested(tool));
+    }
     for tool in registry.tools.extract_if(.., |tool| is_contested(tool)) {
         let owner = registry.plugins.iter().position(|plugin| Arc::ptr_eq(plugin, &tool.plugin));
         let message =

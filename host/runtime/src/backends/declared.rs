@@ -47,7 +47,7 @@ struct Context {
     arguments: Strings,
 }
 
-pub(super) async fn request(launch: Launch, method: &str, params: Map<String, Value>) -> Result<Value, Failure> {
+pub(super) async fn request(launch: Box<Launch>, method: &str, params: Map<String, Value>) -> Result<Value, Failure> {
     let package = launch.rights.plugin.package.clone();
     let request = serde_json::from_value(json!({ "method": method, "params": params }));
     match request.map_err(|cause| invalid(format!("invalid parameters for {method}: {cause}")))? {
@@ -61,7 +61,7 @@ fn invalid(message: String) -> Failure {
     Failure::Protocol(ProtocolError::invalid_params(message))
 }
 
-async fn read(launch: Launch, package: &Package, uri: &str) -> Result<Value, Failure> {
+async fn read(launch: Box<Launch>, package: &Package, uri: &str) -> Result<Value, Failure> {
     let absent = || Failure::Protocol(ProtocolError::unknown_resource(uri));
     let exact = package.resources.iter().find(|spec| spec.template.is_none() && spec.declaration.uri == uri);
     let matching = || package.resources.iter().find_map(|spec| Some((spec, spec.template.as_ref()?.variables(uri)?)));
@@ -96,7 +96,7 @@ fn fill_in(content: &mut Map<String, Value>, uri: &str, declared: &ResourceDecla
     }
 }
 
-async fn get(launch: Launch, package: &Package, name: &str, mut arguments: Strings) -> Result<Value, Failure> {
+async fn get(launch: Box<Launch>, package: &Package, name: &str, mut arguments: Strings) -> Result<Value, Failure> {
     let prompt = package.prompts.iter().find(|prompt| prompt.name == name);
     let prompt = prompt.ok_or_else(|| Failure::Protocol(ProtocolError::unknown_prompt(name)))?;
     // Clients send the optional fields of a form that were left blank.
@@ -122,7 +122,7 @@ async fn get(launch: Launch, package: &Package, name: &str, mut arguments: Strin
 }
 
 async fn complete(
-    launch: Launch,
+    launch: Box<Launch>,
     package: &Package,
     reference: Reference,
     argument: Argument,

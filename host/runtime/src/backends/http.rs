@@ -13,7 +13,7 @@ use tokio::time::Instant;
 use crate::{exchange::Failure, launch::Launch};
 
 pub(super) async fn call_tool(
-    launch: Launch,
+    launch: Box<Launch>,
     service: &HttpService,
     tool: &Tool,
     arguments: Value,

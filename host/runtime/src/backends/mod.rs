@@ -16,7 +16,7 @@ use serde_json::{Map, Value};
 use crate::{exchange::Failure, launch::Launch};
 
 // The remote backends are boxed so that their large futures do not weigh on every sandboxed call.
-pub(crate) async fn call_tool(launch: Launch, tool: &Tool, arguments: Value) -> Result<Reply, Failure> {
+pub(crate) async fn call_tool(launch: Box<Launch>, tool: &Tool, arguments: Value) -> Result<Reply, Failure> {
     match &tool.plugin.package.manifest.runtime {
         Some(Runtime::Http(service)) => Box::pin(http::call_tool(launch, service, tool, arguments)).await,
         Some(Runtime::Mcp(_)) => Box::pin(mcp::call_tool(launch, tool, arguments)).await,
@@ -26,7 +26,7 @@ pub(crate) async fn call_tool(launch: Launch, tool: &Tool, arguments: Value) -> 
 }
 
 /// An MCP request other than a tool call, such as `resources/read`, with the plugin's own names in `params`.
-pub(crate) async fn request(launch: Launch, method: &str, params: Map<String, Value>) -> Result<Value, Failure> {
+pub(crate) async fn request(launch: Box<Launch>, method: &str, params: Map<String, Value>) -> Result<Value, Failure> {
     match &launch.rights.plugin.package.manifest.runtime {
         Some(Runtime::Mcp(_)) => mcp::request(launch, method, params).await,
         _ => declared::request(launch, method, params).await,

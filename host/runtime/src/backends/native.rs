@@ -7,7 +7,7 @@ use tokio::time::timeout_at;
 
 use crate::{NativeCall, exchange::Failure, launch::Launch};
 
-pub(super) async fn call_tool(launch: Launch, tool: &Tool, arguments: Value) -> Result<Reply, Failure> {
+pub(super) async fn call_tool(launch: Box<Launch>, tool: &Tool, arguments: Value) -> Result<Reply, Failure> {
     let (runtime, name) = (&launch.runtime, &tool.wire_name);
     let plugin = runtime.host().organisations.config.native.iter().find(|plugin| plugin.id == *tool.plugin.id());
     let handler = &plugin.expect("a native package has its plugin").handlers[tool.name()];

@@ -10,7 +10,7 @@ enum Ending {
     InputRequired(Map<String, Value>),
 }
 
-pub(super) async fn call_tool(launch: Launch, tool: &Tool, arguments: Value) -> Result<Reply, Failure> {
+pub(super) async fn call_tool(launch: Box<Launch>, tool: &Tool, arguments: Value) -> Result<Reply, Failure> {
     let arguments = serde_json::to_string(&{ arguments }).expect("a JSON value serialises");
     let (text, is_result, denials) = match run(launch, Entry::Tool { name: tool.name().into(), arguments }).await? {
         Ending::Returned { text, is_result, denials } => (text, is_result, denials),
@@ -37,7 +37,7 @@ fn rich(result: Value) -> serde_json::Result<ToolResult> {
 /// Asks the component for a resource, a prompt or completions. A result has a list under `key`; `None` means that
 /// there is no such thing.
 pub(super) async fn answer(
-    launch: Launch,
+    launch: Box<Launch>,
     method: &str,
     name: &str,
     params: &Value,
@@ -57,7 +57,7 @@ pub(super) async fn answer(
     }
 }
 
-async fn run(launch: Launch, entry: Entry) -> Result<Ending, Failure> {
+async fn run(launch: Box<Launch>, entry: Entry) -> Result<Ending, Failure> {
     let (runtime, snapshot) = (launch.runtime.clone(), launch.snapshot.clone());
     let program = snapshot.program(&runtime, &launch.rights).await.map_err(Failure::new)?;
     let admitted = launch.admit(runtime.limits().time_ms).await?;

@@ -122,12 +122,13 @@ impl Reader {
         // One folder reached by two paths is one plugin.
         let mut seen = HashSet::new();
         let folders = (self.roots.iter().flat_map(|root| self.candidate_folders(root)))
-            .filter(|folder| self.is_plugin(folder) && folder.canonicalize().is_ok_and(|real| seen.insert(real)))
+            .filter(|folder| identity(folder).is_ok_and(|identity| seen.insert(identity)))
             .map(|folder| (Location::Folder(folder.clone()), Files::Folder(folder)));
         let (mut scan, mut unread) = (Scan::new(), Vec::new());
         for (location, files) in bundled.chain(folders) {
             match previous.get(&location).filter(|loaded| loaded.inputs.are_unchanged()) {
                 Some(loaded) => drop(scan.insert(location, loaded.clone())),
+                None if matches!(&files, Files::Folder(folder) if !self.is_plugin(folder)) => {}
                 None => unread.push((location, files)),
             }
         }
@@ -236,6 +237,16 @@ fn read_manifest(location: Location, files: &Files, inputs: &mut Inputs) -> Pack
     Package::unreadable(location, source, problem)
 }
 
+/// The same for every path that leads to one folder. Resolving a path takes a system call for each of its parts.
+fn identity(folder: &Path) -> io::Result<impl std::hash::Hash + Eq + use<>> {
+    #[cfg(unix)]
+    use std::os::unix::fs::MetadataExt;
+    #[cfg(unix)]
+    return folder.metadata().map(|metadata| (metadata.dev(), metadata.ino()));
+    #[cfg(not(unix))]
+    folder.canonicalize()
+}
+
 fn has_manifest(folder: &Path) -> bool {
     folder.join(FILE_NAME).symlink_metadata().is_ok()
 }
@@ -244,7 +255,8 @@ pub(super) fn subfolders(root: &Path) -> Vec<PathBuf> {
     // Hidden folders are where editors and copy commands keep their unfinished work.
     let entries = fs::read_dir(root).into_iter().flatten().flatten();
     let visible = entries.filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
-    let mut folders: Vec<_> = visible.map(|entry| entry.path()).filter(|path| path.is_dir()).collect();
-    folders.sort();
+    let is_folder = |entry: &fs::DirEntry| entry.file_type().is_ok_and(|kind| kind.is_dir()) || entry.path().is_dir();
+    let mut folders: Vec<_> = visible.filter(is_folder).map(|entry| entry.path()).collect();
+    folders.sort_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
     folders
 }

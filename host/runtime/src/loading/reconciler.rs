@@ -299,6 +299,8 @@ impl Reconciler {
         self.current.store(next.clone());
         self.upstreams.follow(&next);
         self.changes.send_replace(());
+        // Freeing ten thousand tools takes milliseconds, which the reply to a change need not wait for.
+        tokio::task::spawn_blocking(move || drop(previous));
     }
 }
 

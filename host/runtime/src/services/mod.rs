@@ -20,7 +20,7 @@ pub(crate) use scratch::{Memo, Throttle, share_throttles};
 use crate::{Notice, approvals::Ticket, launch::Launch};
 
 pub(crate) struct CallServices {
-    call: Launch,
+    call: Box<Launch>,
     /// The approvals that this call has asked for and not used yet.
     tickets: Mutex<HashMap<String, Ticket>>,
     /// The rights whose absence has been recorded.
@@ -30,7 +30,7 @@ pub(crate) struct CallServices {
 }
 
 impl CallServices {
-    pub fn new(call: Launch) -> Self {
+    pub fn new(call: Box<Launch>) -> Self {
         Self { call, tickets: Mutex::default(), missed: Mutex::default(), dialogue: Mutex::default() }
     }
 }

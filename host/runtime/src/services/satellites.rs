@@ -79,7 +79,7 @@ mod tests {
         let users_seen_with = async |rights: &[&str]| {
             let rights = rights.iter().map(|right| right.parse().unwrap()).collect();
             runtime.approve(&runtime.plugin("reader").unwrap(), &rights).await.unwrap();
-            let services = CallServices::new(Launch {
+            let services = CallServices::new(Box::new(Launch {
                 runtime: runtime.clone(),
                 snapshot: runtime.snapshot(),
                 rights: Rights { plugin: runtime.plugin("reader").unwrap(), effect: Effect::Readonly },
@@ -88,7 +88,7 @@ mod tests {
                 source: String::new(),
                 exchange: Default::default(),
                 lineage: Default::default(),
-            });
+            }));
             services
                 .rows("tables", None)
                 .await

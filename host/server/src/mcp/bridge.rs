@@ -18,7 +18,7 @@ const ROUNDS: usize = 32;
 const PAUSE: Duration = Duration::from_millis(250);
 
 impl Handler {
-    pub async fn bridge(&self, mut request: Request, outbox: &Outbox) -> Result<Answer, ProtocolError> {
+    pub async fn bridge(&self, mut request: Box<Request>, outbox: &Outbox) -> Result<Answer, ProtocolError> {
         if let Some(session) = &self.session {
             request.capabilities = session.capabilities();
             request.log_level = session.log_level();

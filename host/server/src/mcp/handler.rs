@@ -42,7 +42,7 @@ impl Catalogue {
 }
 
 impl Handler {
-    pub async fn answer(&self, request: Request, outbox: &Outbox) -> Result<Answer, ProtocolError> {
+    pub async fn answer(&self, request: Box<Request>, outbox: &Outbox) -> Result<Answer, ProtocolError> {
         tracing::debug!("{:?} from {:?}", request.method, self.catalogue.caller.user);
         if request.method == "tools/call" {
             return self.pass_to_plugin(request, outbox).await;
@@ -57,11 +57,11 @@ impl Handler {
         }
     }
 
-    async fn pass_to_plugin(&self, request: Request, outbox: &Outbox) -> Result<Answer, ProtocolError> {
+    async fn pass_to_plugin(&self, request: Box<Request>, outbox: &Outbox) -> Result<Answer, ProtocolError> {
         if request.stateless { self.relay(request, outbox).await } else { self.bridge(request, outbox).await }
     }
 
-    async fn answer_other(&self, request: Request, outbox: &Outbox) -> Result<Answer, ProtocolError> {
+    async fn answer_other(&self, request: Box<Request>, outbox: &Outbox) -> Result<Answer, ProtocolError> {
         let (catalogue, cursor) = (&self.catalogue, request.optional_text("cursor")?);
         let unknown = || Err(error(METHOD_NOT_FOUND, format!("this endpoint has no method {:?}", request.method)));
         let owned_cursor = cursor.map(String::from);

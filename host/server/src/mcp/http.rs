@@ -136,7 +136,7 @@ async fn post(handler: Handler, headers: &HeaderMap, text: &str) -> Result<Respo
 }
 
 /// Runs the request in this task. Only one that sends something ahead of its reply gets a stream and a task of its own.
-async fn respond(handler: Handler, request: request::Request) -> Response {
+async fn respond(handler: Handler, request: Box<request::Request>) -> Response {
     let (sender, mut messages) = mpsc::channel(QUEUED_MESSAGES);
     let work = async move {
         let (form, outbox) = (Form::of(&request), Outbox::new(sender));
@@ -160,7 +160,7 @@ async fn respond(handler: Handler, request: request::Request) -> Response {
         None
     };
     // Fused, because it may have ended by the time that it is handed to the stream.
-    let mut work = Box::pin(work.fuse());
+    let mut work = Box::pin(work).fuse();
     let first = tokio::select! {
         biased;
         Some(response) = &mut work => return response,

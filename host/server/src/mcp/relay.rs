@@ -30,15 +30,25 @@ struct Subject<'a> {
 }
 
 impl Handler {
-    pub async fn relay(&self, mut request: Request, outbox: &Outbox) -> Result<Answer, ProtocolError> {
-        let (token, level) = (request.progress_token.take(), request.log_level);
-        if token.is_none() && level.is_none() {
+    pub async fn relay(&self, mut request: Box<Request>, outbox: &Outbox) -> Result<Answer, ProtocolError> {
+        let token = request.progress_token.take();
+        if token.is_none() && request.log_level.is_none() {
             return self.deliver(request, None).await;
         }
+        Box::pin(self.deliver_with_notices(request, token, outbox)).await
+    }
+
+    async fn deliver_with_notices(
+        &self,
+        request: Box<Request>,
+        token: Option<Value>,
+        outbox: &Outbox,
+    ) -> Result<Answer, ProtocolError> {
+        let level = request.log_level;
         let ((sender, mut notices), ended) = (mpsc::channel(QUEUED_NOTICES), CancellationToken::new());
         let deliver = async {
             let _ends = ended.drop_guard_ref();
-            Box::pin(self.deliver(request, Some(sender))).await
+            self.deliver(request, Some(sender)).await
         };
         let forward = async {
             loop {
@@ -52,7 +62,11 @@ impl Handler {
         tokio::join!(deliver, forward).0
     }
 
-    async fn deliver(&self, request: Request, notices: Option<mpsc::Sender<Notice>>) -> Result<Answer, ProtocolError> {
+    async fn deliver(
+        &self,
+        request: Box<Request>,
+        notices: Option<mpsc::Sender<Notice>>,
+    ) -> Result<Answer, ProtocolError> {
         if request.method == "tools/call" {
             self.call_tool(request, notices).await
         } else {
@@ -62,7 +76,7 @@ impl Handler {
 
     async fn call_tool(
         &self,
-        mut request: Request,
+        mut request: Box<Request>,
         notices: Option<mpsc::Sender<Notice>>,
     ) -> Result<Answer, ProtocolError> {
         let (arguments, name) = (take_object(&mut request.params, "arguments")?, request.text("name")?);
@@ -89,7 +103,7 @@ impl Handler {
 
     async fn ask_plugin(
         &self,
-        mut request: Request,
+        mut request: Box<Request>,
         notices: Option<mpsc::Sender<Notice>>,
     ) -> Result<Answer, ProtocolError> {
         let method = request.method.clone();

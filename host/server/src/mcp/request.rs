@@ -52,8 +52,8 @@ pub(super) struct Request {
 }
 
 impl Request {
-    /// `announced` is the revision that the transport names, if it does.
-    pub fn read(id: Value, method: String, mut params: Object, announced: Option<&str>) -> Result<Self, Refusal> {
+    /// `announced` is the revision that the transport names, if it does. The box keeps the futures that hold it small.
+    pub fn read(id: Value, method: String, mut params: Object, announced: Option<&str>) -> Result<Box<Self>, Refusal> {
         let invalid = |message: String| Refusal::new(&id, ProtocolError::invalid_params(message));
         let mut meta = take_object(&mut params, "_meta").map_err(|error| Refusal::new(&id, error))?.unwrap_or_default();
         let [version, capabilities, _, log_level, progress_token] =
@@ -79,7 +79,7 @@ impl Request {
             return Err(invalid("a progressToken is a string or a number".into()));
         }
         let log_level = log_level.as_ref().map(LogLevel::read).transpose().map_err(|error| Refusal::new(&id, error))?;
-        Ok(Self { id, method, params, meta, stateless, capabilities, log_level, progress_token })
+        Ok(Box::new(Self { id, method, params, meta, stateless, capabilities, log_level, progress_token }))
     }
 
     pub fn text(&self, key: &str) -> Result<&str, ProtocolError> {

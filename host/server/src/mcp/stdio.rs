@@ -99,7 +99,7 @@ impl Connection {
         Ok(())
     }
 
-    fn start(&mut self, request: Request) -> Result<(), Refusal> {
+    fn start(&mut self, request: Box<Request>) -> Result<(), Refusal> {
         while self.tasks.try_join_next().is_some() {}
         if self.tasks.len() >= OPEN_REQUESTS {
             return Err(Refusal::new(

@@ -9,6 +9,8 @@ use super::{Entry, Kind, Outcome, Shelf};
 
 /// A row is rewritten whenever it has grown, so it must stay small.
 const FULL_BYTES: usize = 32 << 10;
+/// A row that is saved again with each new record is kept short.
+const FULL_DURABLE_BYTES: usize = 2 << 10;
 /// Rows expire whole, so this is how long a record can outlive its time.
 const LONGEST_SPAN_US: i64 = 3_600_000_000;
 const NAME_BYTES: usize = 600;
@@ -86,7 +88,9 @@ impl Batch {
     }
 
     pub fn has_room_for(&self, entry: &Entry<'_>) -> bool {
-        self.row.bytes() < FULL_BYTES && entry.time_us - self.row.first_us < LONGEST_SPAN_US
+        let is_durable = matches!(entry.shelf(), Shelf::Administration | Shelf::Writes);
+        self.row.bytes() < if is_durable { FULL_DURABLE_BYTES } else { FULL_BYTES }
+            && entry.time_us - self.row.first_us < LONGEST_SPAN_US
     }
 
     pub fn push(&mut self, entry: &Entry<'_>) {

@@ -14,14 +14,18 @@ use crate::{Exchange, Notice, exchange::Failure, launch::Launch, missing_capabil
 
 type Object = Map<String, Value>;
 
-pub(in crate::backends) async fn call_tool(launch: Launch, tool: &Tool, arguments: Value) -> Result<Reply, Failure> {
+pub(in crate::backends) async fn call_tool(
+    launch: Box<Launch>,
+    tool: &Tool,
+    arguments: Value,
+) -> Result<Reply, Failure> {
     let params = Object::from_iter([("name".into(), tool.name().into()), ("arguments".into(), arguments)]);
     let result = request(launch, "tools/call", params).await?;
     Reply::from_json(result).map_err(|error| Failure::new(format!("the server's result is malformed: {error}")))
 }
 
 pub(in crate::backends) async fn request(
-    mut launch: Launch,
+    mut launch: Box<Launch>,
     method: &str,
     mut params: Object,
 ) -> Result<Value, Failure> {
