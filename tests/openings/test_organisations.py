@@ -76,8 +76,8 @@ def test_a_private_address_needs_the_operators_allowance(host, service):
     north.add_service(service.url)
     settings = {"provider": "openai-compatible", "baseUrl": service.url, "model": "m"}
     north(f"PUT {AGENT}/settings", settings).raise_for_status()
-    assert "has not allowed this organisation" in failure(north("POST tools/service__get/call").json())
-    assert "has not allowed this organisation" in north(f"POST /{AGENT}/api/chat/turn", {"message": "Hello"}).text
+    assert "not in this organisation's allowance" in failure(north("POST tools/service__get/call").json())
+    assert "not in this organisation's allowance" in north(f"POST /{AGENT}/api/chat/turn", {"message": "Hello"}).text
     assert service.requests == []
 
     host.api("PATCH", "organisations/north", {"allowance": [f"privateHttp:{service.url}"]})
@@ -106,6 +106,14 @@ def test_another_process_learns_of_an_organisation_and_its_revocations(host, sta
     eventually(lambda: status() == 200)
     north(f"DELETE tokens/{north.ids('tokens').pop()}").raise_for_status()
     eventually(lambda: status() == 401)
+
+
+def test_the_audit_log_says_what_an_organisation_was_allowed(host):
+    Member(host, "north")
+    host.api("PATCH", "organisations/north", {"allowance": ["command:true"]})
+    records = host.api("GET", "audit?q=north")["items"]
+    assert [record["reason"] for record in records] == ["allowed [command:true]", "created north"]
+    assert host.http.get("/api/v1/audit?usr=lead").status_code == 400
 
 
 def test_a_deleted_organisation_leaves_only_its_name(host, service):

@@ -94,6 +94,7 @@ def test_a_token_expires_by_default(host):
         ({"scope": ["owm"]}, '"owm"'),
         ({"plugin": "owm"}, '"owm"'),
         ({"scope": ["own"], "role": "administrator"}, "another role"),
+        ({"expiresInSeconds": 0}, "at least 1"),
         ({"role": "root"}, "administrator"),
     ],
 )

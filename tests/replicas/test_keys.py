@@ -70,6 +70,28 @@ def test_the_secret_key_changes_once_every_replica_has_the_new_one(cluster, serv
     assert len(data_keys(cluster)) == 1
 
 
+def test_a_backup_from_before_the_secret_key_changed_serves_replicas_that_have_only_the_new_one(
+    cluster, service, tmp_path
+):
+    host, earlier = cluster.start(), tmp_path / "earlier"
+    add_keyed_plugin(host, "rooms", service.url, "key")
+    assert cluster.run("backup", earlier).returncode == 0
+    host.stop()
+    assert cluster.run("key", "rotate", **BOTH).returncode == 0
+    running = cluster.start(MORTISE_SECRET_KEY="a new key")
+    assert cluster.run("restore", earlier, "--replace", **BOTH).returncode == 0
+    eventually(lambda: running.http.post("/api/v1/tools/rooms__key/call").json().get("isError") is False)
+    assert key_sent(running, "rooms") == key_sent(cluster.start(MORTISE_SECRET_KEY="a new key"), "rooms") == "key"
+    assert [record["user"] for record in running.api("GET", "audit?action=restore")["items"]] == ["admin"]
+
+
+def test_a_replica_whose_secret_key_no_longer_fits_is_not_ready(cluster):
+    host = cluster.start()
+    assert cluster.run("key", "reset", MORTISE_SECRET_KEY="another key").returncode == 0
+    ready = host.http.get("/readyz")
+    assert ready.status_code == 503 and "another secret key" in ready.text
+
+
 def test_the_generated_secret_key_is_replaced_too_and_earlier_backups_still_open(serve, service, tmp_path, monkeypatch):
     monkeypatch.delenv("MORTISE_TEST_DATABASE", raising=False)
     host = serve()

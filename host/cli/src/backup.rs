@@ -36,7 +36,7 @@ pub struct RestoreArguments {
 }
 
 pub async fn back_up(config: &Config, BackupArguments { file, replace }: BackupArguments) -> Result<()> {
-    let database = Database::open(config).await?;
+    let database = Database::open_existing(config).await?;
     if file == Path::new("-") {
         return Ok(database.back_up(BufWriter::new(io::stdout())).await.map(drop)?);
     }

@@ -16,7 +16,7 @@ pub enum KeyCommand {
 }
 
 pub async fn run(config: &Config, command: KeyCommand) -> Result<()> {
-    let database = Database::open(config).await?;
+    let database = Database::open_existing(config).await?;
     match command {
         KeyCommand::Rotate => {
             let Rotation { resealed, unreadable, secret_key_file } = database.rotate_key().await?;

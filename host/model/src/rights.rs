@@ -102,7 +102,7 @@ impl Rights {
         let reason = if self.plugin.holds(right) {
             return Ok(());
         } else if self.plugin.withheld.contains(right) {
-            "it reaches the host's own machine or network, and the operator has not allowed this organisation that"
+            "it reaches the host's own machine or network, and is not in this organisation's allowance, which the operator sets"
                 .into()
         } else if self.plugin.asked.contains(right) {
             format!("no operator has approved it (PUT /api/v1/plugins/{id}/grant, or start with `--grant {id}`)")

@@ -5,7 +5,7 @@ use std::io::{BufRead, Write};
 use mortise_store::Store;
 
 use crate::{
-    Config, Error,
+    Config, Error, audit,
     host::lock,
     keys::{Ring, SecretKeys},
 };
@@ -24,13 +24,27 @@ pub struct RestoreOptions {
     pub without_secrets: bool,
 }
 
+const FILE: &str = "mortise.db";
+
+fn unused() -> Error {
+    Error::Refused("no host has used this database; check --data and --database".into())
+}
+
 impl Database {
+    /// Like [`Self::open`], except that a mistyped data folder is not created.
+    pub async fn open_existing(config: &Config) -> Result<Self, Error> {
+        if config.database.is_none() && !config.data.join(FILE).exists() {
+            return Err(unused());
+        }
+        Self::open(config).await
+    }
+
     /// Creates it if need be.
     pub async fn open(config: &Config) -> Result<Self, Error> {
         let _lock = lock(&config.data).map_err(|error| Error::DataFolder(config.data.clone(), error))?;
         let store = match &config.database {
             Some(url) => Store::open_url(url).await?,
-            None => Store::open_file(&config.data.join("mortise.db")).await?,
+            None => Store::open_file(&config.data.join(FILE)).await?,
         };
         Ok(Self { store, secrets: SecretKeys::of(config) })
     }
@@ -38,7 +52,7 @@ impl Database {
     /// Writes every row as of one moment, and returns their number. Secrets stay sealed, and the secret key stays out.
     pub async fn back_up(&self, output: impl Write) -> Result<u64, Error> {
         if self.store.data_keys().await?.is_empty() {
-            return Err(Error::Refused("no host has used this database; check --data and --database".into()));
+            return Err(unused());
         }
         Ok(self.store.back_up(output).await?)
     }
@@ -57,7 +71,14 @@ impl Database {
             }
             change.put(&self.secrets.new_data_key(true)?).await?;
         }
+        // The backup may be older than the secret key, which is all that running hosts have.
+        for key in change.keys().await? {
+            if let Some(key) = self.secrets.rewrap(key)? {
+                change.put(&key).await?;
+            }
+        }
         change.commit().await?;
+        audit::record_command(&self.store, "restore").await?;
         Ok(rows)
     }
 }

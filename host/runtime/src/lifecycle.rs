@@ -22,6 +22,9 @@ impl Runtime {
         if !timeout(DATABASE_PATIENCE, self.store().revision()).await.is_ok_and(|read| read.is_ok()) {
             return Some("the database does not answer");
         }
+        if self.vault().keyring.is_behind().await {
+            return Some("the database has another secret key now");
+        }
         let organisations = self.host().organisations.loaded();
         organisations.iter().any(|each| each.audit.is_failing()).then_some("the database cannot be written")
     }

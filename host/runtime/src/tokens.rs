@@ -69,6 +69,9 @@ impl Runtime {
     pub async fn issue_token(&self, request: TokenRequest) -> Result<(String, Token), Error> {
         let TokenRequest { user, role, readonly, plugin, scope, expires_in_seconds } = request;
         Caller::check_name(&user)?;
+        if expires_in_seconds == Some(0) {
+            return Err(Error::Refused("expiresInSeconds is at least 1; every token expires".into()));
+        }
         if role == Role::Administrator && (plugin.is_some() || scope.is_some()) {
             return Err(Error::Refused("an administrator could lift a token's limits; choose another role".into()));
         }

@@ -56,7 +56,7 @@ impl Shipment {
     }
 }
 
-fn new_batch(first: &Entry<'_>) -> Batch {
+pub(super) fn new_batch(first: &Entry<'_>) -> Batch {
     Batch::new((getrandom::u64().expect("the system has random bytes") >> 1) as i64, first)
 }
 

@@ -16,13 +16,14 @@ use std::{
 pub use act::Act;
 pub(crate) use act::Action;
 use backlog::Backlog;
-use mortise_model::Limits;
 pub use mortise_store::audit::{Entry, Filter, Kind, Outcome, Position, Record};
 use mortise_store::{Store, StoreError};
 use parking_lot::Mutex;
 use prometheus_client::metrics::counter::Counter;
 use tokio::sync::{Notify, oneshot};
 use tokio_util::sync::{CancellationToken, DropGuard};
+
+use crate::Config;
 
 /// How much the audit log records.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -89,7 +90,8 @@ impl Shared {
 }
 
 impl Audit {
-    pub(crate) fn start(store: Store, limits: &Limits, detail: Detail) -> Self {
+    pub(crate) fn start(store: Store, config: &Config) -> Self {
+        let (limits, detail) = (&config.limits, config.audit);
         let shared = Arc::new(Shared {
             store,
             days: limits.audit_days,
@@ -100,7 +102,7 @@ impl Audit {
             failing: false.into(),
         });
         let stop = CancellationToken::new();
-        tokio::spawn(writer::run(shared.clone(), stop.clone()));
+        tokio::spawn(writer::run(shared.clone(), config.watch, stop.clone()));
         Self { shared, detail, denials: Counter::default(), lost: Counter::default(), _stop: stop.drop_guard() }
     }
 
@@ -159,4 +161,10 @@ impl Audit {
         filter.since_ms = filter.since_ms.max(Some(self.shared.oldest_us() / 1000));
         Ok(self.shared.store.search_audit(&filter, cursor, limit).await?)
     }
+}
+
+/// Records a command that changed the database directly, with no host around it.
+pub(crate) async fn record_command(store: &Store, action: &str) -> Result<(), StoreError> {
+    let entry = Entry { time_us: now_us(), kind: Kind::Administration, user: "admin", action, ..Entry::default() };
+    store.save_audit([&backlog::new_batch(&entry).row].into_iter(), &[]).await
 }

@@ -15,10 +15,9 @@ use super::Shared;
 const LINGER: Duration = Duration::from_millis(500);
 const PRUNE_EVERY: Duration = Duration::from_secs(600);
 
-pub(super) async fn run(audit: Arc<Shared>, stop: CancellationToken) {
-    // A command that is over within a second prunes only now and then, so that it seldom pays for it.
-    let now_and_then = getrandom::u32().is_ok_and(|chance| chance.is_multiple_of(64));
-    let mut prune_at = Instant::now() + Duration::from_secs(if now_and_then { 0 } else { 1 });
+/// A one-off command must not prune: it is seldom given the limits of the server whose log it shares.
+pub(super) async fn run(audit: Arc<Shared>, prunes: bool, stop: CancellationToken) {
+    let mut prune_at = Instant::now() + Duration::from_secs(1);
     let mut grown = 0;
     while !stop.is_cancelled() {
         let gathered = async {
@@ -28,11 +27,11 @@ pub(super) async fn run(audit: Arc<Shared>, stop: CancellationToken) {
         tokio::select! {
             () = gathered => {}
             () = audit.awaited.notified() => {}
-            () = sleep_until(prune_at) => {}
+            () = sleep_until(prune_at), if prunes => {}
             () = stop.cancelled() => {}
         }
         grown += save(&audit).await;
-        if prune_at <= Instant::now() || grown > audit.shelf_bytes / 16 {
+        if prunes && (prune_at <= Instant::now() || grown > audit.shelf_bytes / 16) {
             (prune_at, grown) = (Instant::now() + PRUNE_EVERY, 0);
             if let Err(error) = audit.store.prune_audit(audit.oldest_us(), audit.shelf_bytes as i64).await {
                 tracing::warn!("cannot remove expired audit records: {error}");

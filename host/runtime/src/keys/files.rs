@@ -80,6 +80,13 @@ impl SecretKeys {
         Ok(DataKey { id: random_key()[..KEY_ID_BYTES].into(), wrapped, active })
     }
 
+    /// `key` wrapped by the first secret key, if any of them unwraps it.
+    pub fn rewrap(&self, key: DataKey) -> Result<Option<DataKey>, Error> {
+        let ciphers = self.ciphers()?;
+        let plain = ciphers.iter().find_map(|cipher| cipher.decrypt(&key.wrapped));
+        Ok(plain.map(|plain| DataKey { wrapped: ciphers[0].encrypt(plain), ..key }))
+    }
+
     /// Puts a new key first in the generated file, if that is in use. The others stay, for earlier backups.
     pub(super) fn renew_file(&self) -> Result<Option<PathBuf>, Error> {
         if self.given.is_some() {

@@ -65,6 +65,12 @@ impl Keyring {
         self.ring.load()
     }
 
+    /// Whether the database's active key is one that this process cannot unwrap.
+    pub async fn is_behind(&self) -> bool {
+        let keys = self.store.data_keys().await.unwrap_or_default();
+        keys.iter().any(|key| key.active && !self.current().has(&key.id)) && Ring::unwrap(&keys, &self.secrets).is_err()
+    }
+
     pub async fn reload(&self) -> Result<(), Error> {
         let mut known = self.known.lock().await;
         let keys = self.store.data_keys().await?;

@@ -6,7 +6,7 @@ use std::{path::PathBuf, sync::Arc, time::Duration};
 use mortise_store::DataKey;
 
 use super::{Keyring, Ring};
-use crate::{Database, Error, Peers, Topic, Vault};
+use crate::{Database, Error, Peers, Topic, Vault, audit};
 
 /// Three times as long as a host goes without looking at the database.
 const SETTLING: Duration = Duration::from_millis(1_500);
@@ -53,7 +53,9 @@ impl Database {
         tokio::time::sleep(SETTLING).await;
         self.reseal(&key, false).await?;
         tokio::time::sleep(SETTLING).await;
-        Ok(Rotation { secret_key_file, ..self.reseal(&key, true).await? })
+        let done = self.reseal(&key, true).await?;
+        audit::record_command(&self.store, "key rotate").await?;
+        Ok(Rotation { secret_key_file, ..done })
     }
 
     async fn reseal(&self, key: &DataKey, retire_others: bool) -> Result<Rotation, Error> {
@@ -85,6 +87,7 @@ impl Database {
             return Err(Error::Refused("the secret key is the right one; `mortise key rotate` replaces it".into()));
         }
         change.put(&self.secrets.new_data_key(true)?).await?;
-        Ok(change.commit().await?)
+        change.commit().await?;
+        Ok(audit::record_command(&self.store, "key reset").await?)
     }
 }

@@ -100,7 +100,7 @@ impl Reconciler {
             bulletin: crate::Bulletin::new(&peers),
             approvals: crate::Approvals::new(&peers),
             peers,
-            audit: Audit::start(store.clone(), &config.limits, config.audit),
+            audit: Audit::start(store.clone(), config),
             rates: Rates::new(&config.limits),
             policy: config.policy(),
             reader: Arc::new(reader),

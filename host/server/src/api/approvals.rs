@@ -1,11 +1,11 @@
 use std::sync::Arc;
 
-use axum::{Json, extract::State, http::StatusCode, response::Response};
+use axum::{Extension, Json, extract::State, http::StatusCode, response::Response};
 use mortise_runtime::Approval;
 use serde::Deserialize;
 
 use super::{Query, Segment, page::Paging};
-use crate::{body::JsonBody, problem::Problem, roles::Authenticated, router::App};
+use crate::{audit::Summary, body::JsonBody, problem::Problem, roles::Authenticated, router::App};
 
 fn not_pending(id: &str) -> Problem {
     Problem::not_found(format!(
@@ -41,11 +41,12 @@ pub(super) async fn answer(
     State(app): State<App>,
     Segment(id): Segment,
     JsonBody(answer): JsonBody<Answer>,
-) -> Result<StatusCode, Problem> {
+) -> Result<(StatusCode, Extension<Summary>, ()), Problem> {
+    let summary = Summary(if answer.approve { "approved" } else { "declined" }.into());
     app.runtime
         .approvals()
         .answer(&caller, &id, answer.approve)
         .await?
-        .then_some(StatusCode::NO_CONTENT)
+        .then_some((StatusCode::NO_CONTENT, Extension(summary), ()))
         .ok_or_else(|| not_pending(&id))
 }

@@ -1,9 +1,9 @@
 use axum::{Json, extract::State};
 use mortise_runtime::audit::{Filter, Record};
-use schemars::JsonSchema;
+use schemars::{JsonSchema, schema_for};
 use serde::{Deserialize, Serialize};
 
-use super::{Query, description::Routes, page::page_size};
+use super::{Object, Query, description::Routes, page::page_size};
 use crate::{problem::Problem, roles::Administrator, router::App};
 
 #[derive(Deserialize, JsonSchema)]
@@ -34,7 +34,13 @@ async fn search(
     State(app): State<App>,
     Query(filter): Query<Filter>,
     Query(paging): Query<Paging>,
+    Query(given): Query<Object>,
 ) -> Result<Json<AuditPage>, Problem> {
+    // A misspelt filter would otherwise pass every record off as a match.
+    let known = [schema_for!(Filter), schema_for!(Paging)].map(|schema| schema.to_value());
+    if let Some(unknown) = given.keys().find(|name| known.iter().all(|known| known["properties"].get(name).is_none())) {
+        return Err(Problem::bad_request(format!("there is no parameter {unknown:?}")));
+    }
     let cursor = paging.cursor.map(|cursor| cursor.parse()).transpose().map_err(Problem::bad_request)?;
     let size = page_size(paging.limit);
     let mut items = app.runtime.audit().search(filter, cursor, size + 1).await?;

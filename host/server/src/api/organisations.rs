@@ -1,6 +1,6 @@
 use std::collections::BTreeSet;
 
-use axum::{Json, extract::State, http::StatusCode, response::Response};
+use axum::{Extension, Json, extract::State, http::StatusCode, response::Response};
 use mortise_runtime::{
     Runtime,
     model::{Right, organisation::Allowance},
@@ -13,7 +13,7 @@ use super::{
     description::Routes,
     page::{Page, Paging},
 };
-use crate::{body::JsonBody, problem::Problem, roles::Operator, router::App};
+use crate::{audit::Summary, body::JsonBody, problem::Problem, roles::Operator, router::App};
 
 pub(super) fn routes(api: &mut Routes) {
     api.add("GET /organisations", "listOrganisations", list, "List the organisations")
@@ -65,8 +65,9 @@ async fn create(
     _: Operator,
     State(app): State<App>,
     JsonBody(Named { name }): JsonBody<Named>,
-) -> Result<(StatusCode, Json<Organisation>), Problem> {
-    Ok((StatusCode::CREATED, describe(app.runtime.create_organisation(&name).await?).await?))
+) -> Result<(StatusCode, Extension<Summary>, Json<Organisation>), Problem> {
+    let created = describe(app.runtime.create_organisation(&name).await?).await?;
+    Ok((StatusCode::CREATED, Extension(Summary(format!("created {name}"))), created))
 }
 
 async fn show(_: Operator, State(app): State<App>, Segment(name): Segment) -> Result<Json<Organisation>, Problem> {
@@ -78,10 +79,11 @@ async fn update(
     State(app): State<App>,
     Segment(name): Segment,
     JsonBody(Update { allowance }): JsonBody<Update>,
-) -> Result<Json<Organisation>, Problem> {
+) -> Result<(Extension<Summary>, Json<Organisation>), Problem> {
     let runtime = app.runtime.sibling(&name).await?;
     runtime.set_allowance(&allowance).await?;
-    describe(runtime).await
+    let rights: Vec<_> = allowance.iter().map(Right::to_string).collect();
+    Ok((Extension(Summary(format!("allowed [{}]", rights.join(", ")))), describe(runtime).await?))
 }
 
 async fn delete(_: Operator, State(app): State<App>, Segment(name): Segment) -> Result<StatusCode, Problem> {

@@ -27,7 +27,9 @@ pub(super) async fn issue(
     JsonBody(new): JsonBody<TokenRequest>,
 ) -> Result<(StatusCode, Extension<Summary>, Json<Issued>), Problem> {
     let (token, record) = app.runtime.issue_token(new).await?;
-    let summary = Summary(format!("token {} for {} as {:?}", record.id, record.user, record.role));
+    let limits = [(record.readonly, ", readonly"), (record.scope.is_some() || record.plugin.is_some(), ", limited")];
+    let limits: String = limits.into_iter().filter_map(|(holds, words)| holds.then_some(words)).collect();
+    let summary = Summary(format!("token {} for {} as {:?}{limits}", record.id, record.user, record.role));
     Ok((StatusCode::CREATED, Extension(summary), Json(Issued { token, record })))
 }
 
