@@ -82,3 +82,19 @@ def test_a_skill_keeps_its_id_and_its_files(cli, tmp_path, serve, files, plugin_
     host = serve()
     assert host.plugin(plugin_id)["problems"] == []
     assert plugin_id in [item["contributor"] for item in host.items("contributions?point=mortise.agent/skills")]
+
+
+def test_only_a_package_is_overwritten(cli, tmp_path):
+    folder, key = write_plugin(tmp_path / "plugin", "acme.p"), tmp_path / "me.key"
+    cli.ok("keygen", key)
+    for precious in key, folder / "manifest.json":
+        before = precious.read_bytes()
+        assert "is no package" in cli.run("pack", folder, "-o", precious).stderr and precious.read_bytes() == before
+
+
+def test_a_component_older_than_its_source_is_pointed_out(cli, tmp_path):
+    folder = write(write_plugin(tmp_path / "plugin", "acme.p", EXAMPLES / "echo"), {"plugin.py": ""})
+    os.utime(folder / "plugin.py", (1, 1))
+    assert "warning" not in cli.run("pack", folder).stderr
+    os.utime(folder / "plugin.wasm", (0, 0))
+    assert "plugin.py is newer" in cli.run("pack", folder).stderr

@@ -70,7 +70,7 @@ impl Meter {
         self.ticks_running.load(Relaxed) >= TICKS_BEFORE_MOVING
     }
 
-    fn poll<F: Future>(&self, work: Pin<&mut F>, context: &mut Context<'_>) -> Poll<F::Output> {
+    fn poll<F: Future + ?Sized>(&self, work: Pin<&mut F>, context: &mut Context<'_>) -> Poll<F::Output> {
         self.resumed_at.store(self.clock.ticks.load(Relaxed), Relaxed);
         let polled = work.poll(context);
         if polled.is_ready() && !self.is_busy() && self.appetite.0.load(Relaxed) > 0 {

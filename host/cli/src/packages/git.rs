@@ -40,7 +40,13 @@ impl Repository {
             let exposed = Url::parse(address).is_ok_and(|url| !is_protected(&url));
             ensure!(!exposed, "use https or ssh; plain http and git are only for this machine");
             let (revision, folder) = place.split_once(':').unwrap_or((place, ""));
-            Ok(Self { address: address.into(), revision: revision.into(), folder: folder.into() })
+            // Git runs in another folder, and an update may too.
+            let here = Path::new(address).canonicalize().ok().and_then(|path| Url::from_file_path(path).ok());
+            Ok(Self {
+                address: here.map_or_else(|| address.into(), String::from),
+                revision: revision.into(),
+                folder: folder.into(),
+            })
         })
     }
 

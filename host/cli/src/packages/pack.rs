@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use mortise_package::{Archive, Contents, pack};
 use mortise_runtime::{
     Config, Survey,
@@ -25,10 +25,19 @@ pub fn run(config: &Config, folder: &Path, output: Option<PathBuf>) -> Result<Re
     let manifest = &survey.plugin.package.manifest;
     let (id, version, digest) = (&manifest.id, &manifest.version, archive.digest().to_string());
     let output = output.unwrap_or_else(|| format!("{id}-{version}.mortise").into());
+    let holds_something = output.metadata().is_ok_and(|existing| existing.is_dir() || existing.len() > 0);
+    ensure!(
+        !holds_something || read(&output).is_ok(),
+        "{} exists and is no package; give another -o",
+        output.display()
+    );
     write(&archive, &output)?;
 
     if manifest.runtime.iter().any(|runtime| runtime.confidential(false).next().is_some()) {
         tell("warning: the manifest seems to hold a credential, which anyone who has the package can read");
+    }
+    if let Some(source) = edited_since_the_build(&survey, &contents) {
+        tell(format!("warning: {} is newer than the component; run `mortise build` first", source.display()));
     }
     let (files, bytes): (Vec<_>, _) = (contents.files().collect(), archive.bytes().len());
     let listing: String = files.iter().map(|file| format!("  {}\n", file.display())).collect();
@@ -36,6 +45,14 @@ pub fn run(config: &Config, folder: &Path, output: Option<PathBuf>) -> Result<Re
         format!("{listing}Packed {id} {version} in {} ({bytes} bytes, SHA-256 {digest})", output.display()),
         json!({ "id": id, "version": version, "file": output.to_string_lossy(), "bytes": bytes, "digest": digest, "files": files }),
     ))
+}
+
+fn edited_since_the_build<'a>(survey: &Survey, contents: &'a Contents) -> Option<&'a Path> {
+    let modified = |path: &Path| survey.folder.join(path).metadata().and_then(|file| file.modified()).ok();
+    let built = modified(survey.plugin.package.component_path()?.as_ref())?;
+    let is_code = |path: &&Path| ["rs", "py", "ts"].iter().any(|kind| path.extension().is_some_and(|own| own == *kind));
+    let is_entry = |path: &&Path| *path == Path::new("plugin.js");
+    contents.files().filter(|path| is_code(path) || is_entry(path)).find(|path| modified(path) > Some(built))
 }
 
 /// The package that [`run`] would write.

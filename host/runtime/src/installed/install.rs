@@ -151,7 +151,7 @@ fn check_publisher(before: &Installation, release: &Release, may_change: bool) -
     let (what, help) = match &release.publisher {
         Some(key) if key == holder || may_change => return Ok(()),
         Some(key) => (format!("signed by a different publisher, {key}"), "to hand them over, give --change-publisher"),
-        None => ("unsigned".into(), "to start afresh, remove it with --purge"),
+        None => ("unsigned".into(), "sign it with that key (`mortise sign`)"),
     };
     Err(Error::Conflict(format!(
         "{id} and its data belong to the publisher {holder}, and this package is {what}; {help}"

@@ -174,7 +174,7 @@ impl Reader {
         }
         let component = package.component_path().map(str::to_owned).and_then(|path| {
             let help =
-                "build the component (`mortise build` does for Rust) and give its path inside the plugin's folder";
+                "run `mortise build`, and give the component's path inside the plugin's folder; a git source must have it committed";
             let component = Files::normalise(&path).map_err(|error| error.to_string()).and_then(|path| match &files {
                 Files::Folder(folder) if is_installed => self.components.installed(folder, &path),
                 Files::Folder(folder) => self.components.in_folder(folder, &path, &mut inputs),
