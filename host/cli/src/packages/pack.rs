@@ -37,7 +37,7 @@ pub fn run(config: &Config, folder: &Path, output: Option<PathBuf>) -> Result<Re
         tell("warning: the manifest seems to hold a credential, which anyone who has the package can read");
     }
     if let Some(source) = edited_since_the_build(&survey, &contents) {
-        tell(format!("warning: {} is newer than the component; run `mortise build` first", source.display()));
+        tell(&format!("warning: {} is newer than the component; run `mortise build` first", source.display()));
     }
     let (files, bytes): (Vec<_>, _) = (contents.files().collect(), archive.bytes().len());
     let listing: String = files.iter().map(|file| format!("  {}\n", file.display())).collect();
