@@ -131,6 +131,6 @@ def test_a_git_repository_installs_by_branch_tag_or_commit_and_folder(cli, tmp_p
     commit("2.0.0")
     assert cli.ok("update", "acme.one")["version"] == "2.0.0"
     assert cli.ok("install", f"git+{url}#{first}:two")["version"] == "1.0.0"
-    assert cli.ok("install", f"git+{url}#v2.0.0:two")["version"] == "2.0.0"
+    assert cli.ok("install", "git+./plugins.git#v2.0.0:two")["version"] == "2.0.0"
     assert "git failed" in cli.refused("install", f"{url}#v3:two")
     assert "has no folder" in cli.refused("install", f"{url}#:../..")
