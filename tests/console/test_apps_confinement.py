@@ -114,7 +114,8 @@ def test_a_download_needs_consent_and_takes_only_what_the_view_could_read(start,
 def test_it_is_told_of_exactly_what_it_gets(start, asked):
     _, _, frame = start(permissions={name: {} for name in asked})
     offered = frame.evaluate("offered")
-    assert set(offered) == {"serverTools", "serverResources", "openLinks", "downloadFile", "sandbox", "experimental"}
+    everywhere = {"serverTools", "serverResources", "openLinks", "downloadFile", "sandbox"}
+    assert set(offered) == everywhere | {"experimental", "viewState"}
     assert list(offered["sandbox"]["permissions"]) == asked[3:]
     features = ["camera", "microphone", "geolocation", "clipboard-write"]
     allowed = frame.evaluate("(all) => all.filter((name) => document.featurePolicy.allowsFeature(name))", features)

@@ -26,6 +26,7 @@ def test_the_console_opens_the_editor_which_checks_as_one_types(serve, compiled_
 
     draft.fill('"😀" & {Customer.Frist Name}')
     expect(editor.get_by_role("listitem")).to_contain_text("Customer.First Name")
+    expect(editor.get_by_role("listitem")).not_to_contain_text("`")
     expect(button(editor, "Save")).to_be_disabled()
     button(editor, "Fix").click()
     expect(draft).to_have_value('"😀" & {Customer.First Name}')
@@ -39,6 +40,17 @@ def test_the_console_opens_the_editor_which_checks_as_one_types(serve, compiled_
     page.goto("about:blank")
     page.goto(f"{host.url}/plugins/{PLUGIN}/")
     expect(page.get_by_role("status")).to_contain_text("open this page from")
+
+
+def test_the_panel_leaves_the_formula_in_view_in_a_small_window(start, model, console):
+    model.script(Say("1 +\n" * 20 + "1"))
+    page = console(start().host, f"/plugins/{PLUGIN}/page", viewport={"width": 1280, "height": 800})
+    editor = page.frame_locator("iframe")
+    button(editor, "Ask AI").click()
+    button(editor, "Flag overdue rows").click()
+    expect(button(editor, "Apply to draft")).to_be_in_viewport(ratio=1)
+    draft = editor.locator("#draft").bounding_box()
+    assert editor.get_by_role("dialog").bounding_box()["y"] >= draft["y"] + draft["height"]
 
 
 def test_a_suggestion_knows_the_draft_and_changes_nothing_else(start, model, new_page):

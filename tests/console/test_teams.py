@@ -40,6 +40,17 @@ def test_a_token_is_shown_once_and_revoked(serve, console, service):
     expect(theirs.get_by_role("heading", name="Sign in to Mortise")).to_be_visible()
 
 
+def test_an_expired_token_is_marked(serve, console):
+    host = serve()
+    host.api("POST", "tokens", {"user": "mei"})
+    host.api("POST", "tokens", {"user": "ann", "expiresInSeconds": 600})
+    page = console(host)
+    page.clock.set_fixed_time(time.time() + 1200)
+    page.get_by_role("link", name="Tokens").click()
+    expect(row(page, "ann").get_by_text("Expired", exact=True)).to_be_visible()
+    expect(row(page, "mei")).not_to_contain_text("Expired")
+
+
 def test_a_user_has_only_their_own_pages(serve, console):
     host = serve()
     page = console(host, "/tokens", token=person(host, "mei").token)

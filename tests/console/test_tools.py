@@ -2,7 +2,7 @@
 
 import json
 
-from harness.plugins import EXAMPLES
+from harness.plugins import EXAMPLES, value
 from playwright.sync_api import expect
 
 from .controls import button, card, choose, field, sent_by
@@ -25,9 +25,12 @@ def test_a_tool_with_nested_inputs_is_built_and_tried(serve, console, service):
     field(page, "Name").fill("book")
     field(page, "Description").fill("Books a room.")
     page.get_by_label("Method", exact=True).select_option("POST")
+    field(page, "Path").fill("/rooms/{i}")
     field(page, "Path").fill("/rooms/{id}")
+    expect(field(page, "Name 1")).to_have_value("id")
+    expect(field(page, "Name 2")).to_have_count(0)
     expect(page.get_by_text(service.url, exact=True)).to_be_visible()
-    for _ in range(4):
+    for _ in range(3):
         button(page, "Add input").click()
     button(page, "Create").click()
     expect(page.get_by_role("alert")).to_have_text("Fill in the marked fields.")
@@ -60,6 +63,18 @@ def test_a_tool_with_nested_inputs_is_built_and_tried(serve, console, service):
     button(trial, "Use as output parameters").click()
     [seats, floor] = sent_by(page, "PATCH", button(page, "Save").click)["responseSchema"]
     assert (seats["type"], floor["children"][0]["name"]) == ("Number", "level")
+
+
+def test_a_path_alone_makes_a_working_tool(serve, console, service):
+    host = serve()
+    add_rooms(host, service.url)
+    page = console(host, "/plugins/rooms")
+    page.get_by_role("link", name="New tool").click()
+    field(page, "Name").fill("look")
+    field(page, "Description").fill("Looks at a room.")
+    field(page, "Path").press_sequentially("/rooms/{id}")
+    sent_by(page, "POST", button(page, "Create").click)
+    assert value(host.call("rooms__look", {"id": "7"}))["seats"] == 12
 
 
 def test_an_edit_sends_only_its_part_and_keeps_what_has_no_column(serve, console, service):

@@ -73,9 +73,16 @@ function textElement(tag: string, text: string, onclick: (() => void) | null = n
   return Object.assign(document.createElement(tag), { textContent: text, onclick });
 }
 
+/** The checker puts what it quotes between backticks. */
+function withCode(tag: string, text: string): HTMLElement {
+  const element = document.createElement(tag);
+  element.append(...text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? textElement("code", part) : part)));
+  return element;
+}
+
 function problemItem(problem: Problem): HTMLElement {
-  const [item, description] = [document.createElement("li"), textElement("div", problem.message)];
-  description.append(textElement("small", problem.suggestion));
+  const [item, description] = [document.createElement("li"), withCode("div", problem.message)];
+  description.append(withCode("small", problem.suggestion));
   const place = textElement("button", `${String(problem.line)}:${String(problem.column)}`, () => {
     draft.focus();
     draft.setSelectionRange(...rangeOf(problem));

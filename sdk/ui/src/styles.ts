@@ -25,7 +25,7 @@ button.primary { color: #fff; background: var(--accent); border-color: transpare
   color: var(--text); background: var(--surface); border: 1px solid var(--line); border-radius: 12px;
   box-shadow: 0 12px 32px #0003;
 }
-:popover-open { display: grid; }
+:popover-open { display: flex; flex-direction: column; }
 .row { display: flex; gap: 8px; align-items: center; justify-content: space-between; }
 .row button { flex: none; }
 input { flex: 1; min-width: 0; }
@@ -33,7 +33,7 @@ input { flex: 1; min-width: 0; }
 .chips { display: flex; flex-wrap: wrap; gap: 6px; }
 .chips button { border-radius: 14px; padding: 4px 10px; font-size: 13px; font-weight: 400; text-align: start; }
 pre {
-  margin: 0; padding: 10px; max-height: 200px; overflow: auto; border-radius: 8px; background: var(--sunken);
+  margin: 0; padding: 10px; min-height: 40px; max-height: 200px; overflow: auto; border-radius: 8px; background: var(--sunken);
   font: 13px/1.5 ui-monospace, monospace; white-space: pre-wrap; overflow-wrap: anywhere;
 }
 p { margin: 0; overflow-wrap: anywhere; }

@@ -3,7 +3,7 @@ import { STYLES } from "./styles.js";
 
 const GAP = 8;
 /** Below the button the pop-up leaves the draft in view, so it goes there if it has this many pixels. */
-const ROOM_NEEDED = 240;
+const ROOM_NEEDED = 140;
 
 export interface State {
   phase: "idle" | "running" | "ready";

@@ -3,6 +3,7 @@ import type { AppBridge, McpUiHostContext } from "@modelcontextprotocol/ext-apps
 import { Maximize2, Minimize2 } from "lucide-react";
 import { use, useEffect, useEffectEvent, useId, useLayoutEffect, useMemo, useRef, useState } from "react";
 import type { Schema } from "../api/client";
+import { resultWithoutAdvice } from "../components/advice";
 import { Problem } from "../components/Problem";
 import { useLanguage } from "../i18n";
 import { connect, type Surroundings } from "./connection";
@@ -10,6 +11,7 @@ import { useConsent } from "./Consent";
 import { CurrentConversation } from "./conversation";
 import "./frame.css";
 import { useMessages } from "./messages";
+import type { KeptState } from "./viewStates";
 
 const MAX_INLINE_HEIGHT = 720;
 const START_MS = 15_000;
@@ -21,6 +23,7 @@ export interface AppFrameProps {
   result?: Schema["ToolResult"];
   /** Whether it has a page or a pane to itself, as an entrypoint does. */
   fillsPage?: boolean;
+  kept?: KeptState;
 }
 
 function useHostContext(app: Schema["OpenedApp"], fullscreen: boolean, fillsPage: boolean): McpUiHostContext {
@@ -41,7 +44,7 @@ function useHostContext(app: Schema["OpenedApp"], fullscreen: boolean, fillsPage
 }
 
 /** One view, for one call. It is loaded on demand, since the protocol's library is large. */
-export default function AppFrame({ app, input, result, fillsPage = false }: AppFrameProps) {
+export default function AppFrame({ app, input, result, fillsPage = false, kept }: AppFrameProps) {
   const t = useMessages();
   const holder = useRef<HTMLDivElement>(null);
   // In a new object each time, since a view that reloads itself needs its input again.
@@ -60,6 +63,7 @@ export default function AppFrame({ app, input, result, fillsPage = false }: AppF
       inform: (given) => conversation.inform(id, given && { app: app.title, plugin: app.plugin, ...given }),
     },
     context,
+    kept,
     onReady: (bridge) => setStarted({ bridge }),
     onHeight: (wanted) => setHeight(Math.min(Math.ceil(wanted), MAX_INLINE_HEIGHT)),
     onDisplayMode: (mode) => {
@@ -77,7 +81,9 @@ export default function AppFrame({ app, input, result, fillsPage = false }: AppF
   }, []);
 
   const sendInput = useEffectEvent((bridge: AppBridge) => void bridge.sendToolInput({ arguments: input }));
-  const sendResult = useEffectEvent((bridge: AppBridge) => void bridge.sendToolResult(result as never));
+  const sendResult = useEffectEvent(
+    (bridge: AppBridge) => void bridge.sendToolResult((result && resultWithoutAdvice(result)) as never),
+  );
   const finished = result !== undefined;
   useEffect(() => started?.bridge.setHostContext(context), [started, context]);
   useEffect(() => started && sendInput(started.bridge), [started]);

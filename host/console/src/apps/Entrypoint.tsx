@@ -2,12 +2,15 @@ import { Stack } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { Suspense, useId } from "react";
 import { api, body, type Schema } from "../api/client";
+import { failureOf } from "../components/advice";
 import { Loaded, Loading } from "../components/Loaded";
 import { Problem } from "../components/Problem";
+import { Remedy } from "../components/Remedy";
 import { useOpenedApp } from "./queries";
 import { AppFrame } from "./ToolApp";
+import { useKeptStates, type KeptState, type Place } from "./viewStates";
 
-function Launched({ app }: { app: Schema["OpenedApp"] }) {
+function Launched({ app, kept }: { app: Schema["OpenedApp"]; kept: KeptState }) {
   const call = useQuery({
     queryKey: ["apps", "launched", useId()],
     queryFn: () => body(api.POST("/api/v1/apps/launch", { body: app.view })),
@@ -17,14 +20,18 @@ function Launched({ app }: { app: Schema["OpenedApp"] }) {
   return (
     <Stack>
       <Problem error={call.error} onRetry={() => void call.refetch()} />
+      <Remedy error={failureOf(call.data)} />
       <Suspense fallback={<Loading />}>
-        <AppFrame app={app} input={app.entryArguments} result={call.data} fillsPage />
+        <AppFrame app={app} input={app.entryArguments} result={call.data} kept={kept} fillsPage />
       </Suspense>
     </Stack>
   );
 }
 
 /** Calls a tool as an entrypoint, and shows its view. */
-export function Entrypoint({ tool, file }: { tool: string; file?: string }) {
-  return <Loaded query={useOpenedApp(tool, file)}>{(app) => app && <Launched app={app} />}</Loaded>;
+export function Entrypoint(place: Place) {
+  const kept = useKeptStates()(place);
+  return (
+    <Loaded query={useOpenedApp(place.tool, place.file)}>{(app) => app && <Launched app={app} kept={kept} />}</Loaded>
+  );
 }

@@ -1,4 +1,4 @@
-import { Card, Code, NavLink, Stack, Text, TextInput } from "@mantine/core";
+import { Badge, Card, Code, NavLink, Stack, Text, TextInput } from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { FileText, FolderOpen, Search } from "lucide-react";
@@ -9,9 +9,11 @@ import { Empty } from "../components/Empty";
 import { Loaded } from "../components/Loaded";
 import { appPath } from "./address";
 import { useMessages } from "./messages";
+import { useKeptStates } from "./viewStates";
 
 export function FilePicker({ tool, extensions }: { tool: string; extensions: string[] }) {
   const t = useMessages();
+  const keptAt = useKeptStates();
   const [typed, setTyped] = useState("");
   const [query] = useDebouncedValue(typed.trim(), 200);
   const files = useQuery({
@@ -40,6 +42,7 @@ export function FilePicker({ tool, extensions }: { tool: string; extensions: str
                 href={appPath(tool, { file: path })}
                 label={path}
                 leftSection={<FileText size={16} />}
+                rightSection={keptAt({ tool, file: path }).get() && <Badge color="orange">{t.unsaved}</Badge>}
               />
             ))}
             {paths.length === 0 && query && <Empty icon={Search} title={t.noMatch} />}

@@ -7,19 +7,28 @@ import {
 } from "@modelcontextprotocol/ext-apps/app-bridge";
 import type { Schema } from "../api/client";
 import { answerRequests, relayFor } from "./requests";
+import type { KeptState } from "./viewStates";
 import { answerWishes, type User } from "./wishes";
 
 const TEARDOWN_MS = 500;
+const STATE_BYTES = 64 << 10;
 
 export interface Surroundings extends User {
   context: McpUiHostContext;
+  kept?: KeptState;
   onReady: (bridge: AppBridge) => void;
   onHeight: (height: number) => void;
   /** Returns the mode that is then in force. */
   onDisplayMode: (mode: string) => "inline" | "fullscreen";
 }
 
-function capabilities(app: Schema["OpenedApp"], clipboard: boolean, { conversation }: User): McpUiHostCapabilities {
+function capabilities(
+  app: Schema["OpenedApp"],
+  clipboard: boolean,
+  { conversation, kept }: Surroundings,
+): McpUiHostCapabilities {
+  // Twice the largest file leaves room for the escapes of JSON.
+  const maxBytes = STATE_BYTES + (app.view.file ? 2 * app.maxFileBytes : 0);
   return {
     serverTools: {},
     serverResources: {},
@@ -27,6 +36,7 @@ function capabilities(app: Schema["OpenedApp"], clipboard: boolean, { conversati
     downloadFile: {},
     sandbox: { csp: app.csp, permissions: clipboard ? { clipboardWrite: {} } : {} },
     ...(app.view.file && { experimental: { "openai/resource": {} } }),
+    ...(kept && { viewState: { maxBytes } }),
     ...(conversation && { message: { text: {} }, updateModelContext: { text: {}, structuredContent: {} } }),
   };
 }
@@ -44,10 +54,17 @@ export function connect(holder: HTMLElement, app: Schema["OpenedApp"], current: 
   frame.src = url.href;
   holder.append(frame);
 
+  const { context, kept } = current();
   // Given a client, the bridge would forward every call unchecked.
   const bridge = new AppBridge(null, { name: "Mortise", version: "0.1" }, capabilities(app, clipboard, current()), {
-    hostContext: current().context,
+    hostContext: { ...context, ...(kept && { viewState: kept.get() }) },
   });
+  if (kept) {
+    bridge.onsetviewstate = ({ state }) => {
+      kept.set(state);
+      return Promise.resolve({});
+    };
+  }
   const relay = relayFor(app.view);
   const unsubscribe = answerRequests(bridge, relay, app);
   answerWishes(bridge, relay, current);

@@ -39,7 +39,7 @@ export function AppBeside({ conversation, app }: { conversation: string; app: Sc
         </Text>
         <CloseButton aria-label={t.closeApp} title={t.closeApp} onClick={() => openBeside(conversation, undefined)} />
       </Group>
-      <Entrypoint tool={app.tool} />
+      <Entrypoint tool={app.tool} conversation={conversation} />
     </aside>
   );
 }

@@ -2,6 +2,7 @@ import { Badge, Stack, Text } from "@mantine/core";
 import { ChevronRight, Wrench } from "lucide-react";
 import { useState } from "react";
 import { CodeBlock } from "../components/CodeBlock";
+import { Remedy } from "../components/Remedy";
 import { Approval } from "./Approval";
 import classes from "./chat.module.css";
 import type { Call } from "./entries";
@@ -36,6 +37,7 @@ export function ToolCall({ call }: { call: Call }) {
               {t.result}
             </Text>
             <CodeBlock value={call.result} label={t.result} />
+            {call.state === "failed" && <Remedy error={JSON.stringify(call.result)} />}
           </>
         )}
       </Stack>

@@ -1,8 +1,10 @@
 import { Alert, Button, Group, Text } from "@mantine/core";
 import { notifications } from "@mantine/notifications";
 import { CircleAlert } from "lucide-react";
+import { withoutAdvice } from "./advice";
 import { useErrorText } from "./errors";
 import { useWords } from "./messages";
+import { Remedy } from "./Remedy";
 
 /** Reports the failure of an action that has no form to show it in. */
 export function useErrorToast(): (error: unknown) => void {
@@ -23,8 +25,9 @@ export function Problem({ error, onRetry }: { error: unknown; onRetry?: () => vo
     <Alert color="red" title={headline} icon={<CircleAlert size={18} />}>
       <Group justify="space-between" align="flex-start">
         <Text size="sm" flex="1 1 200px" style={{ whiteSpace: "pre-wrap", overflowWrap: "anywhere" }}>
-          {detail}
+          {withoutAdvice(detail)}
         </Text>
+        <Remedy error={detail} />
         {onRetry && (
           <Button size="compact-sm" variant="default" onClick={onRetry}>
             {words.retry}

@@ -22,6 +22,8 @@ export const useWords = defineMessages(
     enabled: "Enabled",
     disabled: "Disabled",
     required: "This is required.",
+    remedies: { rights: "Review its rights", settings: "Open its settings" },
+    askAdministrator: "An administrator can put this right.",
   },
   {
     save: "保存",
@@ -43,5 +45,7 @@ export const useWords = defineMessages(
     enabled: "已启用",
     disabled: "已停用",
     required: "此项为必填项。",
+    remedies: { rights: "查看其权限", settings: "打开其设置" },
+    askAdministrator: "请联系管理员处理。",
   },
 );

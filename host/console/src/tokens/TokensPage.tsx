@@ -20,10 +20,12 @@ function TokenRow({ token }: { token: Schema["Token"] }) {
   const { id, user, role, readonly } = token;
   const reach = token.plugin ?? token.scope?.join(", ");
   const expiry = token.expiresAt * 1000;
-  const facts = [id, (expiry < now ? t.expired : t.expires)(moment(expiry)), reach && t.only(reach)];
+  const lapsed = expiry < now;
+  const facts = [id, (lapsed ? t.expired : t.expires)(moment(expiry)), reach && t.only(reach)];
   return (
-    <Row title={user} detail={facts.filter(Boolean).join(" · ")}>
-      <Badge color={role === "administrator" ? "orange" : "gray"}>{roles[role]}</Badge>
+    <Row title={lapsed ? <s>{user}</s> : user} detail={facts.filter(Boolean).join(" · ")}>
+      {lapsed && <Badge color="red">{t.lapsed}</Badge>}
+      <Badge color={role === "administrator" && !lapsed ? "orange" : "gray"}>{roles[role]}</Badge>
       {readonly && role !== "readonly" && <Badge color="gray">{roles.readonly}</Badge>}
       {manages && (
         <ConfirmButton

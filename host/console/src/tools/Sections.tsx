@@ -3,6 +3,7 @@ import { useWords } from "../components/messages";
 import { IconPicker } from "../forms/IconPicker";
 import type { Draft } from "./draft";
 import { useMessages } from "./messages";
+import { withPathRows } from "./rows";
 
 interface Props {
   draft: Draft;
@@ -95,7 +96,15 @@ export function RequestLine(props: Props & { baseUrl: string }) {
           {...optional("method")}
         />
         <Stack gap={5} flex="1 1 320px" miw={0}>
-          <TextInput label={t.path} placeholder="/rooms/{id}" inputContainer={prefixed} {...required("path")} />
+          <TextInput
+            label={t.path}
+            placeholder="/rooms/{id}"
+            inputContainer={prefixed}
+            {...required("path")}
+            onChange={({ currentTarget: { value: path } }) =>
+              update({ path, paramsSchema: withPathRows(draft.paramsSchema, draft.path, path) })
+            }
+          />
           <Input.Description>{t.pathHint}</Input.Description>
         </Stack>
       </Group>

@@ -1,6 +1,8 @@
 import { Badge, Button, Divider, Group, Image, Stack, Text, Title } from "@mantine/core";
 import { useState } from "react";
+import { failureOf, resultWithoutAdvice } from "../components/advice";
 import { CodeBlock } from "../components/CodeBlock";
+import { Remedy } from "../components/Remedy";
 import { features } from "../features";
 import { milliseconds } from "../i18n";
 import { useMessages } from "./messages";
@@ -35,7 +37,7 @@ export function TrialOutcome({ tool, input: latest, outcome: { request, result, 
   const [input] = useState(latest);
   const structured = result.structuredContent != null && !result.isError;
   // With structured content, the text is only a copy of it.
-  const content = (result.content ?? []).filter((item) => !structured || item.type !== "text");
+  const content = (resultWithoutAdvice(result).content ?? []).filter((item) => !structured || item.type !== "text");
   return (
     <>
       <Divider />
@@ -71,6 +73,7 @@ export function TrialOutcome({ tool, input: latest, outcome: { request, result, 
         {content.map((item, index) => (
           <Content key={index} item={item} />
         ))}
+        <Remedy error={failureOf(result)} />
       </Stack>
     </>
   );

@@ -34,6 +34,18 @@ export function defaultOf(text: string, type: ValueType): unknown {
   return parsed != null && typeof parsed !== "string" && JSON.stringify(parsed) === text ? parsed : text;
 }
 
+/** Gives each `{name}` of a path its row. One that was added for an earlier path goes again, unless it was edited. */
+export function withPathRows(rows: Row[], earlierPath: string, path: string): Row[] {
+  const namesIn = (text: string) => [...new Set(text.match(/(?<=\{)[^{}/]+(?=\})/g))];
+  const rowFor = (name: string): Row => ({ ...blankRow(), name, description: name });
+  const names = namesIn(path);
+  const dropped = namesIn(earlierPath)
+    .filter((name) => !names.includes(name))
+    .map((name) => JSON.stringify(rowFor(name)));
+  const missing = names.filter((name) => !rows.some((row) => (row.wireName ?? row.name) === name));
+  return [...rows.filter((row) => !dropped.includes(JSON.stringify(row))), ...missing.map(rowFor)];
+}
+
 export function areComplete(rows: Row[] = []): boolean {
   return rows.every((row) => row.name.trim() && row.description?.trim() && areComplete(row.children));
 }
