@@ -17,6 +17,8 @@ class Report:
     cases: dict[str, list[Measurement]] = field(default_factory=dict)
     """In a case with several servers, the last is the baseline."""
     targets: dict[str, bool] = field(default_factory=dict)
+    leads: dict[str, float] = field(default_factory=dict)
+    """For the chart: how many times as fast as a peer."""
 
     def all_tables(self) -> list[Table]:
         rows = [[name, *cells(each, measured[-1])] for name, measured in self.cases.items() for each in measured]

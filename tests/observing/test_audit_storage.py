@@ -40,6 +40,18 @@ def test_a_write_that_the_host_dies_in_stays_as_unfinished(start, gateway, servi
     assert columns(audit(start()), "action", "outcome") == [("a__act", "unfinished")]
 
 
+def test_only_the_writes_still_running_stay_as_unfinished(start, gateway, service):
+    for plugin in "abc":
+        gateway(plugin, permissions={"http": [service.url]})
+    host, held = start(), {"steps": [step("Fetch", url=f"{service.url}/held")]}
+    with posted(host, "/api/v1/tools/a__act/call", held), posted(host, "/api/v1/tools/b__act/call", held):
+        eventually(lambda: len(service.requests) == 2)
+        host.call("c__act", {"steps": []})
+        host.stop()
+    records = sorted(columns(audit(start()), "action", "user", "outcome"))
+    assert records == [("a__act", "admin", "unfinished"), ("b__act", "admin", "unfinished"), ("c__act", "admin", "ok")]
+
+
 def test_readonly_records_are_saved_unasked_and_at_exit(start, gateway, service):
     gateway("a", permissions={"http": [service.url]})
     host = start("drain-ms=0")

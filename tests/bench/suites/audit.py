@@ -6,7 +6,7 @@ import sys
 import tempfile
 import time
 from contextlib import closing
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 from statistics import median
 
@@ -14,7 +14,7 @@ from harness.host import BINARY, Host
 from harness.plugins import EXAMPLES
 
 from ..load import Timing, measure, run_once
-from ..report import Report, ratio
+from ..report import Report, Tables, ratio
 from ..servers import Server, mortise
 from .echo import over_mcp
 
@@ -25,15 +25,6 @@ ECHO = ("--plugins", EXAMPLES / "echo")
 LOAD = over_mcp("Echo over MCP", "hello")
 SEARCHES = {"": 200, "plugin=example.echo": 200, "kind=administration": 1, "user=nobody": 0, "q=nothing": 0}
 """Each query, with the records on its first page."""
-
-
-@dataclass
-class AuditReport(Report):
-    searches: dict[str, float] = field(default_factory=dict)
-
-    def markdown(self) -> str:
-        rows = [f"| `audit?{query}` | {ms:.0f} |" for query, ms in self.searches.items()]
-        return "\n".join([super().markdown(), "", f"| Search of {RECORDS:,} records | ms |", "| --- | --: |", *rows])
 
 
 def fill(host: Host, timing: Timing) -> None:
@@ -57,7 +48,7 @@ def search_ms(host: Host, query: str) -> float:
 
 def run(timing: Timing) -> Report:
     subprocess.run([BINARY, "build", EXAMPLES / "echo"], stdout=sys.stderr, check=True)
-    report = AuditReport("The audit log:")
+    report = Tables("The audit log:")
     with mortise(*ECHO) as on, mortise(*ECHO, "--audit=off") as off:
         pair = measure([replace(on, name="Audit on"), replace(off, name="Audit off")], LOAD, timing)
     report.cases[LOAD.name] = pair
@@ -65,11 +56,13 @@ def run(timing: Timing) -> Report:
         host = Host(Path(folder, "data"), ECHO)
         try:
             fill(host, timing)
-            report.searches = {query: median(search_ms(host, query) for _ in range(5)) for query in SEARCHES}
+            searches = {query: median(search_ms(host, query) for _ in range(5)) for query in SEARCHES}
         finally:
             host.stop()
+    rows = [[f"`audit?{query}`", f"{ms:.0f}"] for query, ms in searches.items()]
+    report.tables.append([[f"Search of {RECORDS:,} records", "ms"], *rows])
     report.targets = {
         f"{TARGET_RATIO:.0%} of the calls/s without it": ratio(*pair) >= TARGET_RATIO,
-        f"each search under {TARGET_MS} ms": max(report.searches.values()) < TARGET_MS,
+        f"each search under {TARGET_MS} ms": max(searches.values()) < TARGET_MS,
     }
     return report

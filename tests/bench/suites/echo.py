@@ -61,6 +61,8 @@ def run(timing: Timing) -> Report:
         report.targets[f"a seventh of its CPU a call, {load.name}"] = 7 * ours.cpu_us <= theirs.cpu_us
         report.targets[f"a fifth of its p99, {load.name}"] = 5 * ours.p99_ms < theirs.p99_ms
         report.targets[f"under {TARGET_MB} MB, {load.name}"] = ours.peak_mb < TARGET_MB
+    paired = {name: measured for name, measured in report.cases.items() if len(measured) == 2}
+    report.leads = {f"{name}, against the TypeScript SDK": ratio(*pair) for name, pair in paired.items()}
     (rest,), (mcp, _) = report.cases["REST"], report.cases[headline[0].name]
     report.targets["REST no slower than MCP"] = ratio(rest, mcp) >= 1
     report.targets["ahead of the SDK at each size"] = all(ratio(*report.cases[load.name]) > 1 for load in others[1:])

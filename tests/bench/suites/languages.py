@@ -6,7 +6,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -16,7 +16,7 @@ from harness.host import BINARY
 from harness.plugins import EXAMPLES, write_plugin
 
 from ..load import Load, Timing, measure
-from ..report import Report, ratio
+from ..report import Report, Tables, ratio
 from ..servers import Server, mortise, program
 from .echo import over_mcp
 
@@ -25,15 +25,6 @@ BASELINE = "Python SDK"
 TARGET_RATIO = 2
 
 Start = Callable[[], AbstractContextManager[Server]]
-
-
-@dataclass
-class WithStarts(Report):
-    starts: list[list[str]] = field(default_factory=list)
-
-    def markdown(self) -> str:
-        rows = [["Server", "Component MB", "Cold start ms", "Warm start ms"], ["---", *["--:"] * 3], *self.starts]
-        return "\n".join([super().markdown(), "", *(f"| {' | '.join(row)} |" for row in rows)])
 
 
 def ms_to_first_result(start: Start, load: Load) -> float:
@@ -48,7 +39,8 @@ def ms_to_first_result(start: Start, load: Load) -> float:
 
 
 def run(timing: Timing) -> Report:
-    load, report = over_mcp("MCP 2026-07-28", "hello"), WithStarts("Echo in each language:")
+    rows = [["Server", "Component MB", "Cold start ms", "Warm start ms"]]
+    load, report = over_mcp("MCP 2026-07-28", "hello"), Tables("Echo in each language:", tables=[rows])
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
 
@@ -64,12 +56,13 @@ def run(timing: Timing) -> Report:
             plugin = write_plugin(folder / example, "example.echo", like=EXAMPLES / example)
             cold, starts[language] = partial(mortise, "--plugins", plugin), partial(mortise, "--plugins", plugin, cache)
             size = (plugin / "plugin.wasm").stat().st_size / 1e6
-            report.starts.append([language, f"{size:.1f}", start_ms(cold), start_ms(starts[language])])
+            rows.append([language, f"{size:.1f}", start_ms(cold), start_ms(starts[language])])
         starts[BASELINE] = partial(program, BASELINE, sys.executable, Path(__file__).parents[1] / "python_echo.py")
-        report.starts.append([BASELINE, "", "", start_ms(starts[BASELINE])])
+        rows.append([BASELINE, "", "", start_ms(starts[BASELINE])])
 
         servers = [replace(stack.enter_context(start()), name=name) for name, start in starts.items()]
         *ours, baseline = report.cases[load.name] = measure(servers, load, timing)
+    report.leads = {f"{each.server} echo, against the Python SDK": ratio(each, baseline) for each in ours[1:]}
     met = all(ratio(each, baseline) >= TARGET_RATIO for each in ours)
     report.targets = {f"{TARGET_RATIO}x the Python SDK's calls/s in every language": met}
     return report

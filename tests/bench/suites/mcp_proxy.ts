@@ -6,19 +6,22 @@ interface Request {
   id?: number | string;
   method: string;
   params?: { arguments?: object };
+  /** An HTTP tool puts its argument here. */
+  text?: string;
 }
 
 const capabilities = { tools: {} };
 const inputSchema = { type: "object", properties: { text: { type: "string" } }, required: ["text"] };
+const annotations = { readOnlyHint: true };
 
-function result({ method, params }: Request): object | undefined {
+function result({ method, params, text }: Request): object | undefined {
   switch (method) {
     case "tools/call": {
-      const served = { served: params?.arguments };
+      const served = { served: params?.arguments ?? { text } };
       return { content: [{ type: "text", text: JSON.stringify(served) }], structuredContent: served };
     }
     case "tools/list":
-      return { tools: [{ name: "echo", description: "Returns its arguments.", inputSchema }] };
+      return { tools: [{ name: "echo", description: "Returns its arguments.", inputSchema, annotations }] };
     case "initialize":
       return { protocolVersion: "2025-11-25", capabilities, serverInfo: { name: "echo", version: "1" } };
     case "server/discover":

@@ -82,8 +82,10 @@ def run(timing: Timing) -> Tables:
 
     def compare(table: list[list[str]], name: str, rounds: Sequence[tuple[float, float]]) -> float:
         ours, theirs = zip(*rounds, strict=True)
-        table.append([name, spread(ours), spread(theirs), f"{median(theirs) / median(ours):.1f}x"])
-        return float(median(theirs) / median(ours))
+        lead = float(median(theirs) / median(ours))
+        table.append([name, spread(ours), spread(theirs), f"{lead:.1f}x"])
+        report.leads[f"{table[0][0]}, {name.replace('`', '')}"] = lead
+        return lead
 
     with tempfile.TemporaryDirectory() as data:
         host: list[Argument] = [BINARY, "--data", data, "--plugins", EXAMPLES / "echo"]

@@ -37,7 +37,7 @@ pub struct Act {
     pub(crate) runtime: Runtime,
     kind: Kind,
     time_us: i64,
-    /// The row that says that it is unfinished.
+    /// The ticket of the record that says that it is unfinished.
     begun: Option<i64>,
     started: Instant,
     duration: Option<Duration>,
@@ -98,8 +98,8 @@ impl Act {
             return Ok(());
         }
         let saved = match audit.begin(&Entry { outcome: Outcome::Unfinished, ..self.entry() }) {
-            Ok(row) => {
-                self.begun = Some(row);
+            Ok(ticket) => {
+                self.begun = Some(ticket);
                 audit.flush().await
             }
             Err(error) => Err(error),

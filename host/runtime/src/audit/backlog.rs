@@ -11,7 +11,7 @@ use mortise_store::{
 };
 use tokio::sync::oneshot;
 
-use super::now_us;
+use super::{now_us, unfinished::Unfinished};
 
 /// How much may wait in memory while the database cannot be written.
 const MOST_BYTES: usize = 64 << 20;
@@ -26,7 +26,7 @@ pub(super) struct Backlog {
     open: [Option<(Batch, bool)>; Shelf::COUNT],
     closed: Vec<Row>,
     closed_bytes: usize,
-    obsolete: Vec<i64>,
+    pub unfinished: Unfinished,
     pub waiters: Vec<Waiter>,
     /// Whether the writer knows that there is something to save.
     pub announced: bool,
@@ -56,8 +56,12 @@ impl Shipment {
     }
 }
 
+pub(super) fn new_id() -> i64 {
+    (getrandom::u64().expect("the system has random bytes") >> 1) as i64
+}
+
 pub(super) fn new_batch(first: &Entry<'_>) -> Batch {
-    Batch::new((getrandom::u64().expect("the system has random bytes") >> 1) as i64, first)
+    Batch::new(new_id(), first)
 }
 
 impl Backlog {
@@ -65,7 +69,7 @@ impl Backlog {
         self.closed_bytes > MOST_BYTES
     }
 
-    /// Adds a record, in place of the row `begun`. Says false if there was no room, and it was only counted.
+    /// Adds a record, in place of the unfinished one with the ticket `begun`. Says false if there was no room, and it was only counted.
     pub fn add(&mut self, entry: &Entry<'_>, begun: Option<i64>) -> bool {
         if self.is_full() && begun.is_none() {
             self.lost += 1;
@@ -76,16 +80,8 @@ impl Backlog {
         } else {
             self.push(entry);
         }
-        self.obsolete.extend(begun);
+        begun.into_iter().for_each(|ticket| self.unfinished.end(ticket));
         true
-    }
-
-    /// Gives the record a row of its own, which a later one can replace.
-    pub fn begin(&mut self, entry: &Entry<'_>) -> i64 {
-        let row = new_batch(entry).row;
-        let id = row.id;
-        self.close(row);
-        id
     }
 
     fn lists_stranger(&mut self) -> bool {
@@ -128,8 +124,9 @@ impl Backlog {
         self.summarise(lost, Kind::Administration, Outcome::Error, "records lost while the database was failing");
         self.announced = false;
         let grown = self.open.iter_mut().flatten().filter(|(_, grown)| *grown);
-        let open = grown.map(|(batch, _)| batch.row.clone()).collect();
-        Shipment { open, closed: take(&mut self.closed), obsolete: take(&mut self.obsolete) }
+        let (unfinished, obsolete) = self.unfinished.take_changes();
+        let open = grown.map(|(batch, _)| batch.row.clone()).chain(unfinished).collect();
+        Shipment { open, closed: take(&mut self.closed), obsolete }
     }
 
     pub fn settle(&mut self, shipment: Shipment, saved: bool) {
@@ -140,7 +137,7 @@ impl Backlog {
             }
         } else {
             self.closed.splice(..0, shipment.closed);
-            self.obsolete.extend(shipment.obsolete);
+            self.unfinished.note_failed_save();
         }
     }
 }

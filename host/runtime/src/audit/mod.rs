@@ -2,6 +2,7 @@
 
 mod act;
 mod backlog;
+mod unfinished;
 mod writer;
 
 use std::{
@@ -130,7 +131,7 @@ impl Audit {
 
     fn begin(&self, entry: &Entry<'_>) -> Result<i64, Unrecorded> {
         let mut backlog = self.shared.backlog.lock();
-        if backlog.is_full() { Err(Unrecorded::Stalled) } else { Ok(backlog.begin(entry)) }
+        if backlog.is_full() { Err(Unrecorded::Stalled) } else { Ok(backlog.unfinished.begin(entry)) }
     }
 
     /// Waits until every record so far is on disk. Those who wait at the same time share one transaction.

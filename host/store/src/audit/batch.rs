@@ -20,7 +20,7 @@ const ROW_OVERHEAD: usize = 160;
 #[derive(Clone, Debug)]
 pub struct Row {
     pub id: i64,
-    pub(super) shelf: Shelf,
+    pub shelf: Shelf,
     pub(super) first_us: i64,
     pub(super) last_us: i64,
     /// The union of its records' [`marks`].
@@ -34,6 +34,43 @@ pub struct Row {
 impl Row {
     pub fn bytes(&self) -> usize {
         ROW_OVERHEAD + self.names.len() + self.records.len()
+    }
+
+    /// One row with the records of all `rows`, which are of one shelf. `None` if there are none.
+    pub fn merged<'a>(id: i64, rows: impl Iterator<Item = &'a Self>) -> Option<Self> {
+        let mut batch: Option<Batch> = None;
+        for row in rows {
+            let names: Vec<_> = row.names.split('\n').collect();
+            for (time_us, packed) in unpack(&row.records).expect("it was packed here") {
+                let Packed { duration_us, kind, outcome, effect, .. } = packed;
+                let Extras { count, trace_id, arguments, error } = packed.extras.unwrap_or_default();
+                let chain: Vec<_> = packed.chain.iter().filter_map(|line| names[*line].parse().ok()).collect();
+                let [user, plugin, action, reason] =
+                    [packed.user, packed.plugin, packed.action, packed.reason].map(|line| names[line]);
+                let entry = Entry {
+                    time_us,
+                    duration_us,
+                    kind,
+                    outcome,
+                    effect,
+                    user,
+                    by_ordinary_user: !matches!(row.shelf, Shelf::Administration),
+                    chain: &chain,
+                    plugin,
+                    action,
+                    reason,
+                    count,
+                    trace_id,
+                    arguments,
+                    error,
+                };
+                match &mut batch {
+                    Some(batch) => batch.push(&entry),
+                    None => batch = Some(Batch::new(id, &entry)),
+                }
+            }
+        }
+        batch.map(|batch| batch.row)
     }
 }
 

@@ -11,7 +11,7 @@ pub use search::{Filter, Position};
 use crate::{Store, StoreError};
 
 impl Store {
-    /// Adds `rows`, or replaces their earlier and shorter versions, and then removes the rows `obsolete`.
+    /// Adds `rows`, or replaces their earlier versions, and then removes the rows `obsolete`.
     pub async fn save_audit(&self, rows: impl Iterator<Item = &Row>, obsolete: &[i64]) -> Result<(), StoreError> {
         let mut transaction = self.writer.begin().await?;
         for row in rows {
