@@ -26,6 +26,8 @@ pub(super) struct Backlog {
     open: [Option<(Batch, bool)>; Shelf::COUNT],
     closed: Vec<Row>,
     closed_bytes: usize,
+    /// The size of the batches that have filled up since the writer last took this figure.
+    pub filled_bytes: usize,
     pub unfinished: Unfinished,
     pub waiters: Vec<Waiter>,
     /// Whether the writer knows that there is something to save.
@@ -51,7 +53,7 @@ impl Shipment {
         self.closed.is_empty() && self.open.is_empty() && self.obsolete.is_empty()
     }
 
-    pub fn closed_bytes(&self) -> usize {
+    fn closed_bytes(&self) -> usize {
         self.closed.iter().map(Row::bytes).sum()
     }
 }
@@ -98,7 +100,9 @@ impl Backlog {
                 *grown = true;
             }
             place => {
-                if let Some((full, true)) = place.replace((new_batch(entry), true)) {
+                let Some((full, unsaved)) = place.replace((new_batch(entry), true)) else { return };
+                self.filled_bytes += full.row.bytes();
+                if unsaved {
                     self.close(full.row);
                 }
             }

@@ -30,7 +30,8 @@ pub(super) async fn run(audit: Arc<Shared>, prunes: bool, stop: CancellationToke
             () = sleep_until(prune_at), if prunes => {}
             () = stop.cancelled() => {}
         }
-        grown += save(&audit).await;
+        save(&audit).await;
+        grown += take(&mut audit.backlog.lock().filled_bytes);
         if prunes && (prune_at <= Instant::now() || grown > audit.shelf_bytes / 16) {
             (prune_at, grown) = (Instant::now() + PRUNE_EVERY, 0);
             if let Err(error) = audit.store.prune_audit(audit.oldest_us(), audit.shelf_bytes as i64).await {
@@ -41,15 +42,13 @@ pub(super) async fn run(audit: Arc<Shared>, prunes: bool, stop: CancellationToke
     save(&audit).await;
 }
 
-/// Returns the size of the batches that it finished.
-async fn save(audit: &Shared) -> usize {
+async fn save(audit: &Shared) {
     let (shipment, waiters) = {
         let mut backlog = audit.backlog.lock();
         (backlog.ship(), take(&mut backlog.waiters))
     };
     let outcome =
         if shipment.is_empty() { Ok(()) } else { audit.store.save_audit(shipment.rows(), &shipment.obsolete).await };
-    let finished = if outcome.is_ok() { shipment.closed_bytes() } else { 0 };
     audit.backlog.lock().settle(shipment, outcome.is_ok());
     let was_failing = audit.failing.swap(outcome.is_err(), Relaxed);
     match &outcome {
@@ -66,5 +65,4 @@ async fn save(audit: &Shared) -> usize {
         // The call may have been cancelled meanwhile.
         let _ = waiter.send(outcome.clone());
     }
-    finished
 }

@@ -178,7 +178,7 @@ button.primary { color: #fff; background: var(--accent); border-color: transpare
   color: var(--text); background: var(--surface); border: 1px solid var(--line); border-radius: 12px;
   box-shadow: 0 12px 32px #0003;
 }
-:popover-open { display: grid; }
+:popover-open { display: flex; flex-direction: column; }
 .row { display: flex; gap: 8px; align-items: center; justify-content: space-between; }
 .row button { flex: none; }
 input { flex: 1; min-width: 0; }
@@ -186,7 +186,7 @@ input { flex: 1; min-width: 0; }
 .chips { display: flex; flex-wrap: wrap; gap: 6px; }
 .chips button { border-radius: 14px; padding: 4px 10px; font-size: 13px; font-weight: 400; text-align: start; }
 pre {
-  margin: 0; padding: 10px; max-height: 200px; overflow: auto; border-radius: 8px; background: var(--sunken);
+  margin: 0; padding: 10px; min-height: 40px; max-height: 200px; overflow: auto; border-radius: 8px; background: var(--sunken);
   font: 13px/1.5 ui-monospace, monospace; white-space: pre-wrap; overflow-wrap: anywhere;
 }
 p { margin: 0; overflow-wrap: anywhere; }
@@ -196,7 +196,7 @@ small, [role="status"] { color: var(--dimmed); }
 
   // ../../../sdk/ui/src/view.ts
   var GAP = 8;
-  var ROOM_NEEDED = 240;
+  var ROOM_NEEDED = 140;
   function element(tag, attributes = {}, ...children) {
     const made = document.createElement(tag);
     for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
@@ -483,9 +483,14 @@ small, [role="status"] { color: var(--dimmed); }
   function textElement(tag, text, onclick = null) {
     return Object.assign(document.createElement(tag), { textContent: text, onclick });
   }
+  function withCode(tag, text) {
+    const element2 = document.createElement(tag);
+    element2.append(...text.split(/`([^`]+)`/).map((part, index) => index % 2 ? textElement("code", part) : part));
+    return element2;
+  }
   function problemItem(problem) {
-    const [item, description] = [document.createElement("li"), textElement("div", problem.message)];
-    description.append(textElement("small", problem.suggestion));
+    const [item, description] = [document.createElement("li"), withCode("div", problem.message)];
+    description.append(withCode("small", problem.suggestion));
     const place = textElement("button", `${String(problem.line)}:${String(problem.column)}`, () => {
       draft.focus();
       draft.setSelectionRange(...rangeOf(problem));
