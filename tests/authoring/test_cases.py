@@ -129,13 +129,13 @@ def test_a_failure_shows_the_log_of_its_own_call(mortise, tmp_path):
     assert [line.strip() for line in shown.splitlines() if "log: " in line] == ["log: logged"]
 
 
-def test_storage_lasts_for_one_file_and_the_data_folder_is_untouched(mortise, tmp_path):
+def test_storage_lasts_for_one_file_and_stays_out_of_the_data_folder(mortise, tmp_path):
     folder = write_plugin(tmp_path / "p", "p", like=EXAMPLES / "notes")
     empty, add = {"call": "list_notes", "result": {"notes": []}}, {"call": "add_note", "arguments": {"text": "milk"}}
     write_cases(folder, empty, add, {"call": "list_notes", "text": "milk"}, file="a")
     write_cases(folder, empty, file="b")
     assert mortise("test", folder).stdout.endswith("4 passed, 0 failed\n")
-    assert not (tmp_path / "data").exists()
+    assert [entry.name for entry in (tmp_path / "data").iterdir()] == ["cache"], "only compiled code is kept"
 
 
 def test_a_skill_is_tested_by_what_finds_it_and_what_it_says(project, failures):

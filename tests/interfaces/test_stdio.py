@@ -27,7 +27,7 @@ def test_what_a_guest_prints_never_reaches_standard_output(stdio, revision):
     for request_id in (1, 2):
         assert value(server.ask(tool_call(revision, PEEK, printing, request_id))["result"]) == {"results": [None]}
     assert server.finish() == []
-    assert server.log.read_text().count('test.probe "peek" Info: "hi"') == 2
+    assert server.log.read_text().count('Info: "hi" plugin=test.probe source="peek"') == 2
     assert "DEBUG" in server.log.read_text()
 
 

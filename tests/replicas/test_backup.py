@@ -41,7 +41,10 @@ def test_everything_moves_from_sqlite_to_postgres_and_back(new_cluster, probe, s
         assert "The secret key is not in it" in source.run("backup", file).stdout
         assert file.stat().st_mode & 0o777 == 0o600 and b"canary" not in source.content()
         assert target.run("restore", file).returncode == 0
-        assert rows(target) == rows(source)
+        restored, original = rows(target), rows(source)
+        [own_record] = set(restored["audit"]) - set(original["audit"])
+        restored["audit"].remove(own_record)
+        assert "restore" in own_record and restored == original
 
         host = target.start(*probe[:2])
         assert dict(*Probe(host).peek(step("list", prefix=""))) == ENTRIES

@@ -31,9 +31,7 @@ impl PluginLog {
 
     pub fn push(&self, plugin: &PluginId, source: &str, level: Level, message: &str) {
         // Quoted, so that a guest cannot forge a line or steer the terminal.
-        for line in message.split('\n') {
-            tracing::info!(target: "guest", %plugin, source, organisation = self.organisation, "{level:?}: {line:?}");
-        }
+        tracing::info!(target: "guest", %plugin, source, organisation = self.organisation, "{level:?}: {message:?}");
         let time_ms = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as u64;
         let mut lines = self.lines.lock();
         if lines.len() == KEPT_LINES {

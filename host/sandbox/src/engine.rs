@@ -13,8 +13,6 @@ use crate::{folders, imports, instance::Guest, scheduler::Scheduler, written};
 const MEMORIES_PER_COMPONENT: u32 = 4;
 const TABLES_PER_COMPONENT: u32 = 8;
 const MODULES_PER_COMPONENT: u32 = 256;
-/// Past this many components in use, one takes over the slot of another, and must map its memory again.
-const WARM_SLOTS: u32 = 1_024;
 const TABLE_ELEMENTS: usize = 200_000;
 
 #[derive(Clone, Debug, thiserror::Error)]
@@ -79,7 +77,6 @@ fn pooled(limits: &Limits, slots: u32) -> Config {
         .total_memories(slots * MEMORIES_PER_COMPONENT)
         .total_tables(slots * TABLES_PER_COMPONENT)
         .total_core_instances(slots * MODULES_PER_COMPONENT)
-        .max_unused_warm_slots(WARM_SLOTS)
         .max_memories_per_component(MEMORIES_PER_COMPONENT)
         .max_memories_per_module(MEMORIES_PER_COMPONENT)
         .max_tables_per_component(TABLES_PER_COMPONENT)

@@ -5,7 +5,7 @@ use std::{collections::HashMap, sync::Arc};
 use axum::{
     Router,
     body::{Body, HttpBody},
-    extract::Request,
+    extract::{OriginalUri, Request},
     http::{HeaderValue, Uri, header, request::Parts},
     response::{IntoResponse, Response},
 };
@@ -110,6 +110,10 @@ impl Entrance {
     async fn enter(&self, request: Request) -> Result<Response, Problem> {
         let (mut head, body) = request.into_parts();
         let body = Body::new(Drained(body));
+        if head.uri.path().starts_with(PREFIX) {
+            // The console redirects by the path that the browser asked for.
+            head.extensions.get_or_insert(OriginalUri(head.uri.clone()));
+        }
         let named = take_prefix(&mut head.uri)?;
         if let Err(problem) = self.default.app.access.check_site(&head.uri, &head.headers) {
             return Err(audit::refuse(&self.default.app.runtime, None, &head, problem));

@@ -80,10 +80,11 @@ impl SecretKeys {
         Ok(DataKey { id: random_key()[..KEY_ID_BYTES].into(), wrapped, active })
     }
 
-    /// `key` wrapped by the first secret key, if any of them unwraps it.
+    /// `key` wrapped by the first secret key, if only a later one unwraps it.
     pub fn rewrap(&self, key: DataKey) -> Result<Option<DataKey>, Error> {
         let ciphers = self.ciphers()?;
-        let plain = ciphers.iter().find_map(|cipher| cipher.decrypt(&key.wrapped));
+        let is_current = ciphers[0].decrypt(&key.wrapped).is_some();
+        let plain = ciphers.iter().filter(|_| !is_current).find_map(|cipher| cipher.decrypt(&key.wrapped));
         Ok(plain.map(|plain| DataKey { wrapped: ciphers[0].encrypt(plain), ..key }))
     }
 
