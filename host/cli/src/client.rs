@@ -18,7 +18,7 @@ use tokio_util::{
 };
 use tower::ServiceExt;
 
-use crate::{output::printable, serve::administrator_token};
+use crate::{address::is_loopback, output::printable, serve::administrator_token};
 
 /// Of a JSON reply, and of one event.
 const MAX_BYTES: usize = 32 << 20;
@@ -44,10 +44,6 @@ pub struct Client {
 enum Transport {
     InProcess(Router, Runtime),
     Remote(reqwest::Client),
-}
-
-pub fn is_loopback(url: &Url) -> bool {
-    matches!(url.host_str(), Some("localhost" | "127.0.0.1" | "[::1]"))
 }
 
 impl Client {

@@ -1,5 +1,6 @@
 //! The `mortise` command.
 
+mod address;
 mod apps;
 mod arguments;
 mod backup;

@@ -16,6 +16,17 @@ pub fn check_name(name: &str) -> Result<(), InvalidValue> {
     Err(InvalidValue("an organisation's name is 1 to 63 lower-case letters, digits and inner hyphens".into()))
 }
 
+/// Mortise's own tokens read `m<kind>_<organisation>.<secret>`, which says whom to ask about one.
+pub fn token_prefix(name: &str, kind: char) -> String {
+    format!("m{kind}_{name}.")
+}
+
+/// The name in a token's prefix.
+pub fn of_token(token: &str) -> Option<&str> {
+    let (kind, rest) = token.strip_prefix('m')?.split_once('_')?;
+    rest.split_once('.').map(|(name, _)| name).filter(|_| kind.len() == 1)
+}
+
 /// What an organisation's administrators may approve of the rights that reach the machine or its network.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Allowance {

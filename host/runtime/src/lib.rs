@@ -77,5 +77,5 @@ pub use runtime::Runtime;
 pub use satellite::{Row, RowQuery, Satellite};
 pub use snapshot::Snapshot;
 pub use stats::Minute;
-pub use tokens::{TokenRequest, organisation_of_token};
+pub use tokens::TokenRequest;
 pub use vault::Vault;

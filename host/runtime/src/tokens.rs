@@ -6,7 +6,7 @@ use std::{
     time::{Duration, UNIX_EPOCH},
 };
 
-use mortise_model::{Caller, Digest, Effect, PluginId, Role, limits::TOKENS};
+use mortise_model::{Caller, Digest, Effect, PluginId, Role, limits::TOKENS, organisation};
 use mortise_store::Token;
 use serde::{Deserialize, Serialize};
 
@@ -53,16 +53,10 @@ fn from_now(span: Duration) -> i64 {
     UNIX_EPOCH.elapsed().unwrap_or_default().saturating_add(span).as_secs().try_into().unwrap_or(i64::MAX)
 }
 
-/// Mortise's own tokens read `m<kind>_<organisation>.<secret>`, which says whom to ask about one.
-pub fn organisation_of_token(token: &str) -> Option<&str> {
-    let (kind, rest) = token.strip_prefix('m')?.split_once('_')?;
-    rest.split_once('.').map(|(organisation, _)| organisation).filter(|_| kind.len() == 1)
-}
-
 impl Runtime {
     /// The start of this organisation's tokens of one kind.
     pub fn token_prefix(&self, kind: char) -> String {
-        format!("m{kind}_{}.", self.organisation())
+        organisation::token_prefix(self.organisation(), kind)
     }
 
     /// Makes a token. Its text is returned only this once.

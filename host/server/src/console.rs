@@ -12,7 +12,7 @@ use axum::{
 use include_dir::{Dir, include_dir};
 use mortise_runtime::random_key;
 
-use crate::{entrance::PREFIX, problem::Problem, router::App};
+use crate::{prefix, problem::Problem, router::App};
 
 static BUNDLE: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/bundled-console");
 
@@ -42,7 +42,7 @@ fn frame_sources(app: &App, headers: &HeaderMap) -> String {
     let mount = &app.access.mount;
     let pages = site
         .filter(is_plain)
-        .map_or_else(|| "'self'".into(), |site| format!("{site}{mount}/plugins/ {site}{mount}{PREFIX}"));
+        .map_or_else(|| "'self'".into(), |site| format!("{site}{mount}/plugins/ {site}{mount}{}", prefix::START));
     let views = app.access.sandbox.as_ref().map(|sandbox| sandbox.frame_source(headers));
     format!("{pages} {}", views.unwrap_or_default())
 }

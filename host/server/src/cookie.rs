@@ -21,6 +21,5 @@ pub(crate) fn get(headers: &HeaderMap, name: &str, secure: bool) -> Option<Strin
     let start = full_name(name, secure) + "=";
     // Other sites on this host may have set cookies in any encoding.
     let mut all = headers.get_all(header::COOKIE).iter().flat_map(|line| line.as_bytes().split(|byte| *byte == b';'));
-    let value = all.find_map(|cookie| cookie.trim_ascii().strip_prefix(start.as_bytes()))?;
-    String::from_utf8(value.into()).ok()
+    all.find_map(|cookie| String::from_utf8(cookie.trim_ascii().strip_prefix(start.as_bytes())?.into()).ok())
 }

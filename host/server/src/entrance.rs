@@ -6,14 +6,13 @@ use axum::{
     Router,
     body::{Body, HttpBody},
     extract::{OriginalUri, Request},
-    http::{HeaderValue, Uri, header, request::Parts},
+    http::{HeaderValue, header, request::Parts},
     response::{IntoResponse, Response},
 };
 use futures_util::future::BoxFuture;
 use mortise_runtime::{
     Error, Runtime, Topic,
     model::{Caller, organisation},
-    organisation_of_token,
     trace::Trace,
 };
 use parking_lot::RwLock;
@@ -25,13 +24,10 @@ use crate::{
     body::Drained,
     connections,
     identity::token_in,
-    lapse,
+    lapse, prefix,
     problem::Problem,
     router::{App, Shared, Site},
 };
-
-/// Names an organisation in a path, for what has no token or has the operator's.
-pub(crate) const PREFIX: &str = "/orgs/";
 
 struct Entrance {
     default: Arc<Site>,
@@ -97,7 +93,7 @@ impl Entrance {
     /// Only Mortise's own tokens can be checked again without their request.
     fn end_with_token(&self, body: Body, authorization: &HeaderValue) -> Body {
         let token = token_in(authorization).filter(|token| !self.default.app.access.is_administrators(token));
-        let site = token.and_then(organisation_of_token).and_then(|name| match name {
+        let site = token.and_then(organisation::of_token).and_then(|name| match name {
             organisation::DEFAULT => Some(self.default.clone()),
             name => self.others.read().get(name).cloned(),
         });
@@ -110,11 +106,11 @@ impl Entrance {
     async fn enter(&self, request: Request) -> Result<Response, Problem> {
         let (mut head, body) = request.into_parts();
         let body = Body::new(Drained(body));
-        if head.uri.path().starts_with(PREFIX) {
+        if head.uri.path().starts_with(prefix::START) {
             // The console redirects by the path that the browser asked for.
             head.extensions.get_or_insert(OriginalUri(head.uri.clone()));
         }
-        let named = take_prefix(&mut head.uri)?;
+        let named = prefix::take(&mut head.uri).map_err(Problem::bad_request)?;
         if let Err(problem) = self.default.app.access.check_site(&head.uri, &head.headers) {
             return Err(audit::refuse(&self.default.app.runtime, None, &head, problem));
         }
@@ -140,7 +136,7 @@ impl Entrance {
             Some(token) if self.default.app.access.is_administrators(token) => {
                 (self.default.clone(), Caller::administrator())
             }
-            Some(token) if let Some(name) = organisation_of_token(token) => {
+            Some(token) if let Some(name) = organisation::of_token(token) => {
                 let site = self.site(name).await.map_err(|error| match error {
                     Error::UnknownOrganisation(_) => Problem::invalid_token(),
                     other => other.into(),
@@ -193,20 +189,4 @@ impl Entrance {
         let mut others = self.others.write();
         Ok(others.entry(name.into()).or_insert_with(|| Site::new(runtime, access, shutdown.clone())).clone())
     }
-}
-
-/// What follows `/orgs/<name>` in a path, or all of one that does not start so.
-pub(crate) fn without_prefix(path: &str) -> &str {
-    path.strip_prefix(PREFIX).map_or(path, |rest| rest.find('/').map_or("", |at| &rest[at..]))
-}
-
-/// Takes `/orgs/<name>` off the path, and returns the name.
-fn take_prefix(uri: &mut Uri) -> Result<Option<String>, Problem> {
-    let Some(rest) = uri.path().strip_prefix(PREFIX) else { return Ok(None) };
-    let (name, path) = rest.split_once('/').unwrap_or((rest, ""));
-    let (name, query) = (name.to_owned(), uri.query().map_or_else(String::new, |query| format!("?{query}")));
-    let mut parts = uri.clone().into_parts();
-    parts.path_and_query = Some(format!("/{path}{query}").parse().map_err(Problem::bad_request)?);
-    *uri = Uri::from_parts(parts).map_err(Problem::bad_request)?;
-    Ok(Some(name))
 }

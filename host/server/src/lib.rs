@@ -17,6 +17,7 @@ mod lapse;
 mod mcp;
 mod oidc;
 mod pages;
+mod prefix;
 mod probes;
 mod problem;
 mod roles;

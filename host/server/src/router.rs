@@ -16,7 +16,7 @@ use tower::ServiceExt;
 use tower_http::cors::{AllowHeaders, AllowMethods, AllowOrigin, Any, CorsLayer};
 
 use crate::{
-    Access, access::is_open_to_pages, api, console, entrance, mcp, pages, probes, problem::Problem, roles::Sender,
+    Access, access::is_open_to_pages, api, console, mcp, pages, prefix, probes, problem::Problem, roles::Sender,
     sign_in,
 };
 
@@ -36,7 +36,7 @@ impl Shared {
     pub fn path_prefix(&self) -> String {
         match self.runtime.organisation() {
             organisation::DEFAULT => self.access.mount.clone(),
-            name => format!("{}{}{name}", self.access.mount, entrance::PREFIX),
+            name => format!("{}{}{name}", self.access.mount, prefix::START),
         }
     }
 }

@@ -16,7 +16,7 @@ use axum::{
 use mortise_runtime::{
     Peers, Runtime, Topic,
     model::{Caller, Digest, organisation},
-    organisation_of_token, random_key,
+    random_key,
 };
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
@@ -120,7 +120,7 @@ async fn sign_in(State(app): State<App>, headers: HeaderMap, body: Body) -> Resu
         // The administrator's token never lapses, so the browser keeps a session instead.
         Proof::Token(token) if is_operators && app.access.is_administrators(&token) => app.new_session(),
         Proof::Token(token) => {
-            let own = app.runtime.sibling(organisation_of_token(&token).unwrap_or_default()).await;
+            let own = app.runtime.sibling(organisation::of_token(&token).unwrap_or_default()).await;
             runtime = own.map_err(|_| Problem::invalid_token())?;
             match runtime.identify(&token, app.access.token).ok_or_else(Problem::invalid_token)? {
                 caller if caller.plugin.is_none() => (token, caller),

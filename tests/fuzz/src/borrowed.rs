@@ -3,24 +3,24 @@
 
 #![allow(dead_code)]
 
-use serde_json::{Map, Value};
+use serde_json::Value;
 
+#[path = "../../../host/cli/src/address.rs"]
+pub mod address;
 #[path = "../../../host/store/src/audit/batch.rs"]
 pub mod audit_batch;
 #[path = "../../../host/store/src/audit/record.rs"]
 mod audit_record;
 #[path = "../../../host/store/src/backup/file.rs"]
 mod backup_file;
-#[path = "../../../host/server/src/mcp/message.rs"]
-mod client_message;
 #[path = "../../../plugins/agent/src/model/sse.rs"]
 pub mod event_stream;
+#[path = "../../../host/cli/src/packages/repository.rs"]
+pub mod repository;
 #[path = "../../../host/upstream/src/message.rs"]
 pub mod server_message;
 
 pub use audit_record::{Entry, Kind, Outcome, Shelf};
-
-type Object = Map<String, Value>;
 
 #[derive(Debug)]
 pub enum BackupError {
@@ -79,9 +79,4 @@ pub fn write_backup<'a>(lines: impl Iterator<Item = &'a [u8]>) -> (Vec<Value>, V
     records.iter().for_each(|record| writer.write(record).unwrap());
     writer.finish().unwrap();
     (records.iter().map(|record| serde_json::json!(record)).collect(), file)
-}
-
-/// The reply to a client's message, if it is refused.
-pub fn refusal_of(message: &[u8]) -> Option<String> {
-    client_message::Message::parse(message).err().map(|refusal| refusal.to_json())
 }

@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use mortise_model::{
-    Choices, Conditions, HostPolicy, Location, Package, Registry, Schema, Source, advice, apps::Csp, resolve,
+    Choices, Conditions, HostPolicy, Location, Package, Registry, Schema, Source, Tool, advice, apps::Csp, resolve,
 };
 use serde_json::{Map, Value, json};
 
 use crate::halves;
 
-fn read(text: impl Into<String>) -> Package {
+pub fn read(text: impl Into<String>) -> Package {
     Package::read(Location::Folder("plugin".into()), Source::new("manifest.json", text))
 }
 
@@ -41,12 +41,14 @@ pub fn schema(input: &[u8]) {
     let Ok(compiled) = Schema::compile(schema.clone()) else { return };
     assert_eq!(compiled.check(&value).is_ok(), compiled.violations(&value).is_empty());
     // A tool's schema is folded into one object for clients.
+    assert!(tool_with_input(schema).is_none_or(|tool| tool.spec.published_input["type"] == "object"));
+}
+
+pub fn tool_with_input(schema: Map<String, Value>) -> Option<Arc<Tool>> {
     let tools = json!([{"name": "t", "inputSchema": schema}]);
     let runtime = json!({"kind": "wasm", "component": "plugin.wasm"});
     let manifest = json!({"id": "p", "version": "1.0.0", "runtime": runtime, "contributes": {"tools": tools}});
-    for tool in resolved(read(manifest.to_string())).tools {
-        assert_eq!(tool.spec.published_input["type"], "object");
-    }
+    resolved(read(manifest.to_string())).tools.first().cloned()
 }
 
 /// One domain on each line. None can add a directive or a keyword.

@@ -12,8 +12,9 @@ use mortise_model::{
 use serde_json::{Value, json};
 
 use crate::{
-    borrowed::{event_stream::next_data, refusal_of, server_message::Incoming},
+    borrowed::{event_stream::next_data, server_message::Incoming},
     halves,
+    requests::refusal_of,
 };
 
 /// A message from a client or from a server. Every reply to one is JSON-RPC.

@@ -9,7 +9,7 @@ use mortise_model::{
 };
 use mortise_package::PublisherKey;
 
-use crate::halves;
+use crate::{borrowed::repository::Repository, halves};
 
 /// These are stored as text, so each must be read back as itself.
 pub fn names(input: &[u8]) {
@@ -48,4 +48,14 @@ pub fn formula(input: &[u8]) {
     assert_eq!(report.valid, report.errors.is_empty());
     assert!(report.errors.iter().all(|error| error.position + error.length <= formula.chars().count()));
     assert!(report.corrected.is_none_or(|corrected| formula_tips::check(&corrected, Some(&fields)).valid));
+}
+
+/// What is remembered of a repository has no password, leads to the same place, and names one folder to unpack into.
+pub fn git_source(input: &[u8]) {
+    let Some(Ok(repository)) = Repository::recognise(&String::from_utf8_lossy(input)) else { return };
+    let remembered = repository.to_string();
+    let again = Repository::recognise(&remembered).expect("it has a prefix").expect("it was accepted");
+    assert!(!url::Url::parse(&again.address).is_ok_and(|url| url.password().is_some()), "{remembered}");
+    assert_eq!((&again.revision, &again.folder), (&repository.revision, &repository.folder));
+    assert!(matches!(Vec::from_iter(repository.name().components())[..], [std::path::Component::Normal(_)]));
 }

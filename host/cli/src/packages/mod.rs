@@ -6,6 +6,7 @@ mod manage;
 mod oci;
 mod pack;
 mod report;
+mod repository;
 mod signing;
 mod source;
 mod trust;

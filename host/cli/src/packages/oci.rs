@@ -22,7 +22,7 @@ use super::{
     report::Report,
     source::{PATIENCE, receive},
 };
-use crate::client::is_loopback;
+use crate::address::is_loopback;
 
 pub const SCHEME: &str = "oci://";
 const PACKAGE_TYPE: &str = "application/vnd.mortise.package.v1+zip";

@@ -17,8 +17,8 @@ use oci_client::Reference;
 use reqwest::redirect::{Attempt, Policy};
 use url::Url;
 
-use super::{git::Repository, oci, pack};
-use crate::client::is_loopback;
+use super::{git, oci, pack, repository::Repository};
+use crate::address::{anonymous, is_loopback, is_protected};
 
 /// How long a server may stay silent.
 pub const PATIENCE: Duration = Duration::from_secs(60);
@@ -88,29 +88,12 @@ impl Source {
         let fetched = match self {
             Self::Path(path) if path.is_dir() => return pack::in_memory(config, path),
             Self::Path(path) => return pack::read(path),
-            Self::Git(repository) => repository.pack(config).await,
+            Self::Git(repository) => git::pack(repository, config).await,
             Self::Web(url) => download(url).await,
             Self::Registry(reference) => oci::pull(reference).await,
         };
         fetched.with_context(|| format!("cannot use {self}"))
     }
-}
-
-/// Whether nobody on the network could read or change the exchange.
-pub fn is_protected(url: &Url) -> bool {
-    !matches!(url.scheme(), "http" | "git") || is_loopback(url)
-}
-
-/// `url` without the parts that may be secret.
-pub fn anonymous(url: &Url) -> Url {
-    let mut url = url.clone();
-    // These fail only for a URL that cannot have such parts.
-    let _ = url.set_password(None);
-    if url.scheme() != "ssh" {
-        let _ = url.set_username("");
-    }
-    url.set_query(None);
-    url
 }
 
 async fn download(url: &Url) -> Result<Archive> {

@@ -1,14 +1,14 @@
 //! The HTTP headers that repeat parts of a request. A proxy may have acted on them, so they must agree with the body.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, sync::Arc};
 
 use axum::http::HeaderMap;
 use base64::{Engine, prelude::BASE64_STANDARD};
+use mortise_runtime::model::Tool;
 use serde_json::Value;
 
 use super::{
     Object,
-    catalogue::Catalogue,
     request::{Request, VERSION_KEY},
 };
 
@@ -23,8 +23,12 @@ pub(super) fn revision<'a>(headers: &'a HeaderMap, params: &Object) -> Result<Op
     }
 }
 
-/// Checks the other headers of a stateless request.
-pub(super) fn check(headers: &HeaderMap, request: &Request, catalogue: &Catalogue) -> Result<(), String> {
+/// Checks the other headers of a stateless request. `mirroring_tool` finds a tool that wants its arguments repeated.
+pub(super) fn check(
+    headers: &HeaderMap,
+    request: &Request,
+    mirroring_tool: impl FnOnce(&str) -> Option<Arc<Tool>>,
+) -> Result<(), String> {
     let repeats = |name, value: &str| match decoded(headers, name)? {
         Some(text) if text == value => Ok(()),
         other => Err(disagreement(name, other.as_deref())),
@@ -37,7 +41,7 @@ pub(super) fn check(headers: &HeaderMap, request: &Request, catalogue: &Catalogu
     };
     let Ok(name) = request.text(key) else { return Ok(()) };
     repeats("mcp-name", name)?;
-    match catalogue.mirroring_tool(name).filter(|_| request.method == "tools/call") {
+    match mirroring_tool(name).filter(|_| request.method == "tools/call") {
         Some(tool) => {
             let arguments = request.params.get("arguments").unwrap_or_default();
             check_mirrors(headers, tool.spec.published_input.get("properties"), arguments)

@@ -121,7 +121,8 @@ async fn post(handler: Handler, headers: &HeaderMap, text: &str) -> Result<Respo
             let revision = headers::revision(headers, &params).map_err(|cause| mismatch(&id, cause))?;
             let request = request::Request::read(id, method, params, revision)?;
             if request.stateless {
-                headers::check(headers, &request, &handler.catalogue).map_err(|cause| mismatch(&request.id, cause))?;
+                let checked = headers::check(headers, &request, |name| handler.catalogue.mirroring_tool(name));
+                checked.map_err(|cause| mismatch(&request.id, cause))?;
             }
             let opens = request.method == "initialize" && !request.stateless;
             let session = opens.then(|| Session::new_id(&request.params));

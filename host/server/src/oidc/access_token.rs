@@ -5,7 +5,7 @@ use mortise_runtime::model::Digest;
 use serde_json::Value;
 
 use super::{Oidc, claims::texts, keys::LEEWAY_SECONDS};
-use crate::{Member, entrance, problem::Problem};
+use crate::{Member, prefix, problem::Problem};
 
 const MAX_REMEMBERED: usize = 10_000;
 
@@ -66,7 +66,7 @@ impl Oidc {
             return Some(String::new());
         }
         let path = audience.strip_prefix(&self.settings.public_url.to_string())?.trim_end_matches('/');
-        (path.is_empty() || path.starts_with('/')).then(|| entrance::without_prefix(path).into())
+        (path.is_empty() || path.starts_with('/')).then(|| prefix::without(path).into())
     }
 }
 

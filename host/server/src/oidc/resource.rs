@@ -10,7 +10,7 @@ use axum::{
 use serde_json::{Value, json};
 
 use super::{Oidc, configured};
-use crate::{entrance::without_prefix, problem::Problem, router::App};
+use crate::{prefix, problem::Problem, router::App};
 
 const WELL_KNOWN: &str = "/.well-known/oauth-protected-resource";
 
@@ -20,7 +20,7 @@ pub(super) fn routes() -> Router<App> {
 
 /// Each MCP endpoint is a resource of its own, since clients compare it with the URL that they were given.
 fn is_mcp(path: &str) -> bool {
-    let path = without_prefix(path);
+    let path = prefix::without(path);
     path == "/mcp" || path.starts_with("/mcp/")
 }
 
