@@ -7,7 +7,8 @@ use std::{
 
 use sqlx::{
     Any, AnyConnection, AnyPool, ConnectOptions, Connection, Executor, Transaction,
-    any::{AnyConnectOptions, AnyPoolOptions},
+    any::{AnyArguments, AnyConnectOptions, AnyPoolOptions},
+    query::Query,
     sqlite::SqliteConnectOptions,
 };
 use tokio::runtime::{Handle, RuntimeFlavor};
@@ -131,6 +132,11 @@ impl Writer {
     /// A transaction during which nobody else writes.
     pub async fn begin_alone(&self) -> sqlx::Result<Transaction<'static, Any>> {
         self.begin_with("BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock(hashtext('mortise'))").await
+    }
+
+    /// A statement outside any transaction. On PostgreSQL it would not wait for [`Self::begin_alone`].
+    pub async fn execute_bare(&self, statement: Query<'_, Any, AnyArguments>) -> sqlx::Result<()> {
+        statement.execute(&self.pool).await.map(drop)
     }
 
     async fn begin_with(&self, on_postgres: &'static str) -> sqlx::Result<Transaction<'static, Any>> {

@@ -45,8 +45,8 @@ pub(super) struct Shipment {
 }
 
 impl Shipment {
-    pub fn rows(&self) -> impl Iterator<Item = &Row> + Send {
-        self.closed.iter().chain(&self.open)
+    pub fn rows(&self) -> Vec<&Row> {
+        self.closed.iter().chain(&self.open).collect()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -160,7 +160,7 @@ mod tests {
         let failed = backlog.ship();
         backlog.settle(failed, false);
         let retried = backlog.ship();
-        assert_eq!(retried.rows().count(), kept + 1, "every batch, and the summary of the loss");
+        assert_eq!(retried.rows().len(), kept + 1, "every batch, and the summary of the loss");
         backlog.settle(retried, true);
         assert!(backlog.ship().is_empty() && backlog.add(&entry, None));
     }

@@ -167,5 +167,5 @@ impl Audit {
 /// Records a command that changed the database directly, with no host around it.
 pub(crate) async fn record_command(store: &Store, action: &str) -> Result<(), StoreError> {
     let entry = Entry { time_us: now_us(), kind: Kind::Administration, user: "admin", action, ..Entry::default() };
-    store.save_audit([&backlog::new_batch(&entry).row].into_iter(), &[]).await
+    store.save_audit(&[&backlog::new_batch(&entry).row], &[]).await
 }

@@ -48,7 +48,7 @@ async fn save(audit: &Shared) {
         (backlog.ship(), take(&mut backlog.waiters))
     };
     let outcome =
-        if shipment.is_empty() { Ok(()) } else { audit.store.save_audit(shipment.rows(), &shipment.obsolete).await };
+        if shipment.is_empty() { Ok(()) } else { audit.store.save_audit(&shipment.rows(), &shipment.obsolete).await };
     audit.backlog.lock().settle(shipment, outcome.is_ok());
     let was_failing = audit.failing.swap(outcome.is_err(), Relaxed);
     match &outcome {

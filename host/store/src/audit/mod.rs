@@ -8,35 +8,44 @@ pub use batch::{Batch, Row};
 pub use record::{Entry, Kind, Outcome, Record, Shelf};
 pub use search::{Filter, Position};
 
-use crate::{Store, StoreError};
+use sqlx::{Any, AssertSqlSafe, any::AnyArguments, query::Query};
+
+use crate::{Store, StoreError, connections::Dialect};
+
+const ROWS_A_STATEMENT: usize = 16;
 
 impl Store {
     /// Adds `rows`, or replaces their earlier versions, and then removes the rows `obsolete`.
-    pub async fn save_audit(&self, rows: impl Iterator<Item = &Row>, obsolete: &[i64]) -> Result<(), StoreError> {
+    pub async fn save_audit(&self, rows: &[&Row], obsolete: &[i64]) -> Result<(), StoreError> {
+        // Each statement is a trip to SQLite's thread and back, which writing calls wait for. One needs no transaction.
+        if self.writer.dialect == Dialect::Sqlite && obsolete.is_empty() && (1..=ROWS_A_STATEMENT).contains(&rows.len())
+        {
+            return Ok(self.writer.execute_bare(self.upsert(rows)).await?);
+        }
         let mut transaction = self.writer.begin().await?;
-        for row in rows {
-            sqlx::query(
-                "INSERT INTO audit VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
-                 ON CONFLICT (organisation, id) DO UPDATE SET first_us = excluded.first_us, last_us = excluded.last_us,
-                     marks = excluded.marks, bytes = excluded.bytes, names = excluded.names, records = excluded.records",
-            )
-            .bind(&*self.organisation)
-            .bind(row.id)
-            .bind(row.shelf as i64)
-            .bind(row.first_us)
-            .bind(row.last_us)
-            .bind(row.marks)
-            .bind(row.bytes() as i64)
-            .bind(row.names.as_str())
-            .bind(row.records.as_slice())
-            .execute(&mut *transaction)
-            .await?;
+        for some in rows.chunks(ROWS_A_STATEMENT) {
+            self.upsert(some).execute(&mut *transaction).await?;
         }
         for id in obsolete {
             let delete = sqlx::query("DELETE FROM audit WHERE organisation = $1 AND id = $2");
             delete.bind(&*self.organisation).bind(id).execute(&mut *transaction).await?;
         }
         Ok(transaction.commit().await?)
+    }
+
+    fn upsert(&self, rows: &[&Row]) -> Query<'static, Any, AnyArguments> {
+        let places = |row: usize| (2..10).map(|column| format!(", ${}", 8 * row + column)).collect::<String>();
+        let values: Vec<_> = (0..rows.len()).map(|row| format!("($1{})", places(row))).collect();
+        let statement = format!(
+            "INSERT INTO audit VALUES {}
+             ON CONFLICT (organisation, id) DO UPDATE SET first_us = excluded.first_us, last_us = excluded.last_us,
+                 marks = excluded.marks, bytes = excluded.bytes, names = excluded.names, records = excluded.records",
+            values.join(", ")
+        );
+        rows.iter().fold(sqlx::query(AssertSqlSafe(statement)).bind(&*self.organisation), |query, row| {
+            let numbers = [row.id, row.shelf as i64, row.first_us, row.last_us, row.marks, row.bytes() as i64];
+            numbers.into_iter().fold(query, Query::bind).bind(row.names.as_str()).bind(row.records.as_slice())
+        })
     }
 
     /// Removes the batches that ended before `oldest_us`, and the oldest of each shelf that has more than `bytes`.
@@ -54,7 +63,7 @@ impl Store {
         .fetch_all(&self.readers)
         .await?;
         for some in expired.chunks(256) {
-            self.save_audit([].iter(), some).await?;
+            self.save_audit(&[], some).await?;
         }
         Ok(())
     }
