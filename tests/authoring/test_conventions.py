@@ -53,6 +53,7 @@ def test_a_server_is_configured_without_its_token(mortise, client, expected):
 
 def test_all_clients_are_printed_at_once(mortise):
     assert [item["client"] for item in json.loads(mortise("client-config", "--json").stdout)] == list(CLIENTS)
+    assert "no folder" in mortise("client-config", "--plugins", "nowhere", status=2).stderr
     assert "only local commands" in mortise("client-config", "claude-desktop", "--url", URL, status=2).stderr
 
 

@@ -60,8 +60,8 @@ class Measurement:
 
 def run_once(server: Server, load: Load, seconds: int) -> Run:
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "body").write_text(load.body)
-        Path(folder, "expected").write_text(load.expected)
+        Path(folder, "body").write_bytes(load.body.encode())
+        Path(folder, "expected").write_bytes(load.expected.encode())
         command = ["wrk", "--threads=1", f"--connections={load.connections}", f"--duration={seconds}", "--timeout=60"]
         command += [f"--header={name}: {text}" for name, text in load.headers.items()]
         command += [f"--script={Path(__file__).with_name('checked.lua')}", server.url + load.path, "--", folder]

@@ -1,5 +1,6 @@
 """Mortise as a resource server, with tokens that the tests sign."""
 
+import itertools
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -213,3 +214,14 @@ def test_an_account_at_the_provider_admits_nobody_by_default(serve, issuer, tmp_
     assert "say who may sign in" in run("serve", "--listen", "127.0.0.1:0", *flags, data=tmp_path / "data").stderr
     host = serve(*flags, *ROLES)
     assert [me(host, issuer.token(groups=groups)).status_code for groups in (["owners"], [])] == [200, 403]
+
+
+def test_a_stream_is_broken_off_when_its_access_token_expires(serve, issuer):
+    host = serve(*issuer.flags)
+    assert me(host, issuer.token()).is_success
+    # Clocks may differ by 30 s, so this one has five seconds left.
+    headers = {"Authorization": f"Bearer {issuer.token(exp=int(time.time()) - 25)}"}
+    with host.http.stream("GET", "/mcp", headers=headers) as stream:
+        assert stream.status_code == 200
+        with pytest.raises(httpx.RemoteProtocolError):
+            list(itertools.islice(stream.iter_lines(), 8))

@@ -7,6 +7,7 @@ from contextlib import closing
 import pytest
 from harness.host import eventually
 from harness.plugins import failure
+from packages.archives import manifest, sealed
 
 from .gateway import bearer
 
@@ -84,6 +85,18 @@ def test_a_private_address_needs_the_operators_allowance(host, service):
     assert not north("POST tools/service__get/call").json()["isError"]
     host.api("PATCH", "organisations/north", {"allowance": []})
     assert north("POST tools/service__get/call").json()["isError"] and len(service.requests) == 1
+
+
+def test_granted_rights_can_be_sent_back_with_an_address_from_the_settings(host):
+    north = Member(host, "north")
+    settings = {"schema": {"properties": {"url": {"type": "string"}}}, "addresses": ["url"]}
+    package = sealed(manifest(id="acme.client", settings=settings))
+    host.http.post("/api/v1/packages", content=package, headers=bearer(north.token)).raise_for_status()
+    north("PUT plugins/acme.client/settings", {"url": "https://rooms.example"}).raise_for_status()
+    granted = north("GET plugins/acme.client").json()["rights"]["granted"]
+    assert granted == ["http:https://rooms.example"]
+    north("PUT plugins/acme.client/grant", {"rights": granted}).raise_for_status()
+    assert north("PUT plugins/acme.client/grant", {"rights": ["http:https://other.example"]}).status_code == 409
 
 
 def test_a_command_needs_the_operators_allowance(host, tmp_path):

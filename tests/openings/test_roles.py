@@ -83,6 +83,19 @@ def test_a_scope_holds_for_lists_calls_handlers_pages_and_nested_calls(host):
         assert ok(inner(within))["user"] == "narrow" and "limited to" in error(result(beyond))
 
 
+def test_an_unknown_name_gets_hints_only_at_what_the_caller_may_use(host):
+    narrow, reader = issue(host, "narrow", scope=["own"]), issue(host, "reader", readonly=True)
+    host.api("PATCH", "plugins/chatty", {"enabled": False})
+
+    def hint(token, name):
+        return request(host, token, f"POST tools/{name}/call", {}).json()["error"]["message"].split(f'"{name}"', 1)[1]
+
+    assert hint(narrow, "own__loo") == hint(narrow, "look") == '; did you mean "own__look"?'
+    assert hint(narrow, "other__loo") == hint(narrow, "chatty__look") == hint(reader, "other__ac") == ""
+    assert hint(reader, "other__loo") == '; did you mean "other__look"?'
+    assert hint(reader, "chatty__look") == ": the plugin chatty is disabled"
+
+
 def test_a_token_expires_by_default(host):
     assert host.api("POST", "tokens", {"user": "any"})["expiresAt"] == pytest.approx(time.time() + 90 * 86400, abs=3600)
 

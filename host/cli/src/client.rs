@@ -144,6 +144,9 @@ impl Client {
             return Ok(body);
         }
         let problem: Value = serde_json::from_slice(&to_bytes(body, MAX_BYTES).await?).unwrap_or_default();
-        bail!("{} ({status})", printable(problem["error"]["message"].as_str().unwrap_or("the request was refused")))
+        match problem["error"]["message"].as_str() {
+            Some(message) => bail!("{}", printable(message)),
+            None => bail!("{} answered HTTP {status}", self.base),
+        }
     }
 }

@@ -74,6 +74,9 @@ fn stdio(config: &Config) -> Result<Server> {
     let absolute = |path: &std::ffi::OsStr| -> Result<String> {
         Ok(std::path::absolute(path)?.to_str().context("a path is not Unicode")?.into())
     };
+    for folder in &config.plugins {
+        ensure!(folder.exists(), "there is no folder {}", folder.display());
+    }
     let mut args = vec!["stdio".into(), "--data".into(), absolute(config.data.as_os_str())?];
     let given = Cli::command().get_matches();
     for option in HostOptions::augment_args(Command::new("host")).get_arguments() {

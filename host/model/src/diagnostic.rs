@@ -48,9 +48,13 @@ pub(crate) fn excerpt(text: &str, max_bytes: usize) -> String {
 pub(crate) fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let tolerance = if word.len() > 6 { 2 } else { 1 };
     let word = word.to_lowercase();
+    // An edit adds one letter at most, which rules out most of ten thousand names far sooner than their distance does.
+    let letters = |text: &str| text.chars().fold(0_u64, |set, c| set | 1 << (c.to_ascii_lowercase() as u32 % 64));
+    let own = letters(&word);
     candidates
         .into_iter()
         .filter(|candidate| candidate.len().abs_diff(word.len()) <= tolerance)
+        .filter(|candidate| (letters(candidate) & !own).count_ones() as usize <= tolerance)
         .map(|candidate| (strsim::osa_distance(&word, &candidate.to_lowercase()), candidate))
         .filter(|(distance, _)| *distance <= tolerance)
         .min()

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::{
-    Diagnostic, Discovery, Location, Offer, Package, PluginId, PointId, Right, Secret, Settings, Source, Tool,
+    Caller, Diagnostic, Discovery, Location, Offer, Package, PluginId, PointId, Right, Secret, Settings, Source, Tool,
     diagnostic::{excerpt, nearest},
     manifest::Runtime,
     package::{ContributionSpec, PointSpec},
@@ -216,26 +216,30 @@ impl Registry {
         self.problems.get(location).map_or(&[], Vec::as_slice)
     }
 
-    /// Says that there is no tool of this name, with the likely reason.
-    pub fn explain_unknown_tool(&self, name: &str) -> String {
+    /// Says that there is no tool of this name, with the likely reason. It tells only of what `caller` may use.
+    pub fn explain_unknown_tool(&self, name: &str, caller: &Caller) -> String {
         let name = excerpt(name, 300);
+        let wire_form = name.replace('.', "_");
         let named = |plugin: &&Arc<Plugin>| {
-            name.replace('.', "_").starts_with(&format!("{}__", plugin.id().as_str().replace('.', "_")))
+            let rest = wire_form.strip_prefix(&plugin.id().as_str().replace('.', "_"));
+            rest.is_some_and(|rest| rest.starts_with("__")) && caller.reaches(plugin.id())
         };
         let switched_off =
-            |tool: &Arc<Tool>| !tool.enabled && [&tool.canonical_name, &tool.wire_name, &tool.id].contains(&&name);
-        if self.declared_tools.values().flatten().any(switched_off) {
+            |tool: &&Arc<Tool>| !tool.enabled && [&tool.canonical_name, &tool.wire_name, &tool.id].contains(&&name);
+        if self.declared_tools.values().flatten().find(switched_off).is_some_and(|tool| tool.is_open_to(caller)) {
             return format!("the tool {name:?} is disabled");
         }
+        let open = self.tools.iter().filter(|tool| tool.is_open_to(caller));
+        let names = open.clone().flat_map(|tool| [&tool.canonical_name, &tool.wire_name, &tool.id]).map(String::as_str);
         let hint = match self.plugins.iter().find(named).map(|plugin| (plugin, plugin.status)) {
             Some((plugin, Status::Disabled)) => format!(": the plugin {} is disabled", plugin.id()),
             Some((plugin, Status::Blocked | Status::Failed)) => {
                 let cause = self.problems_at(&plugin.package.location).iter().find(|problem| problem.is_error());
                 format!(": the plugin {} did not load: {}", plugin.id(), cause.map_or("", |cause| &cause.message))
             }
-            _ => (self.tools.iter().filter(|tool| tool.name() == name).map(|tool| tool.wire_name.as_str()))
+            _ => (open.filter(|tool| tool.name() == name).map(|tool| tool.wire_name.as_str()))
                 .min_by_key(|wire_name| wire_name.len())
-                .or_else(|| nearest(&name, self.by_name.keys().map(String::as_str)))
+                .or_else(|| nearest(&name, names))
                 .map_or_else(String::new, |meant| format!("; did you mean {meant:?}?")),
         };
         format!("there is no tool {name:?}{hint}")

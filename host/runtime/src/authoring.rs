@@ -22,7 +22,7 @@ use crate::{
 /// It compiles and links their components but runs nothing. Of the data folder it uses only a given `code_cache`.
 pub async fn check(path: &Path, config: &Config) -> Result<Vec<(Arc<Plugin>, Vec<Diagnostic>)>, Error> {
     let roots: Vec<_> = [path.to_owned()].into_iter().chain(config.plugins.iter().cloned()).collect();
-    let reader = Reader::new(&roots, config, code_cache(config), config.data.canonicalize().into_iter().collect())?;
+    let reader = Reader::new(&roots, config, code_cache(config))?.guarding(config.data.canonicalize());
     let mut scan = reader.scan(&Scan::default());
     let mut subjects = reader.locations_under(0);
     let parts = subjects.iter().filter_map(|at| scan.get(at)).flat_map(|loaded| &loaded.parts);
@@ -45,7 +45,7 @@ pub async fn check(path: &Path, config: &Config) -> Result<Vec<(Arc<Plugin>, Vec
     };
     let registry = resolve(packages(), conditions);
 
-    let sandbox = Sandbox::new(&config.limits, 1, Egress::default())?;
+    let sandbox = Sandbox::new(&config.limits, 1, 1, Egress::default())?;
     let mut report = Vec::new();
     for plugin in registry.plugins.iter().filter(|plugin| subjects.contains(&plugin.package.location)) {
         let package = &plugin.package;

@@ -10,14 +10,12 @@ use mortise_model::{
     Location, Right,
     organisation::{self, Allowance},
 };
-use mortise_sandbox::Sandbox;
-use mortise_store::Store;
 use parking_lot::RwLock;
 use tokio::sync::OnceCell;
 
 use crate::{
-    Config, Error, Peers, Runtime, Vault,
-    loading::{CHANGED, Reader, Reconciler, Scan},
+    Config, Error, Runtime,
+    loading::{CHANGED, Reconciler},
 };
 
 const MAX_ORGANISATIONS: usize = 10_000;
@@ -32,16 +30,7 @@ pub(crate) struct Organisations {
 }
 
 impl Organisations {
-    pub async fn start(
-        reader: Reader,
-        known: Arc<Scan>,
-        store: Store,
-        vault: Vault,
-        peers: Peers,
-        sandbox: Arc<Sandbox>,
-        config: Config,
-    ) -> Result<Arc<Self>, Error> {
-        let default = Reconciler::start(reader, known, store, vault, peers, sandbox, &config).await?;
+    pub async fn start(default: Arc<Reconciler>, config: Config) -> Result<Arc<Self>, Error> {
         // A fault in the application's own plugin is a fault in the application.
         let snapshot = default.current.load();
         let mut problems =

@@ -34,26 +34,30 @@ pub struct Call {
 impl Runtime {
     /// Calls a tool by its canonical or wire name. Dropping the future stops the guest.
     pub async fn call(&self, caller: &Caller, name: &str, arguments: Value) -> Result<ToolResult, UnknownTool> {
-        if self.snapshot().registry.tool(name).is_none() {
-            Box::pin(self.await_tool(name)).await;
-        }
-        Ok(self.prepare(caller, name)?.run(arguments).await)
+        Ok(self.await_tool(caller, name).await?.run(arguments).await)
     }
 
     /// Finds a tool by its canonical or wire name, for a call that needs more than [`Self::call`] offers.
     pub fn prepare(&self, caller: &Caller, name: &str) -> Result<Call, UnknownTool> {
-        let snapshot = self.snapshot();
-        let registry = &snapshot.registry;
-        let explain = || self.upstreams().excuse(name).unwrap_or_else(|| registry.explain_unknown_tool(name));
-        let tool = registry.tool(name).ok_or_else(|| UnknownTool(explain()))?.clone();
-        Ok(Call {
-            runtime: self.clone(),
-            snapshot,
-            tool,
-            caller: caller.clone(),
-            lane: Lane::TOOL,
-            lineage: Lineage::outside(),
+        self.find(caller, name).ok_or_else(|| {
+            let excuse = self.upstreams().excuse(name, caller);
+            UnknownTool(excuse.unwrap_or_else(|| self.snapshot().registry.explain_unknown_tool(name, caller)))
         })
+    }
+
+    /// Like [`Self::prepare`], but it waits for a server that is still connecting.
+    pub async fn await_tool(&self, caller: &Caller, name: &str) -> Result<Call, UnknownTool> {
+        if let Some(call) = self.find(caller, name) {
+            return Ok(call);
+        }
+        Box::pin(self.await_server_of(name)).await;
+        self.prepare(caller, name)
+    }
+
+    fn find(&self, caller: &Caller, name: &str) -> Option<Call> {
+        let snapshot = self.snapshot();
+        let (tool, caller) = (snapshot.registry.tool(name)?.clone(), caller.clone());
+        Some(Call { runtime: self.clone(), snapshot, tool, caller, lane: Lane::TOOL, lineage: Lineage::outside() })
     }
 
     /// Passes an MCP request other than a tool call, such as `resources/read`, to one plugin. It runs readonly.

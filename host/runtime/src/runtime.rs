@@ -54,7 +54,7 @@ impl Runtime {
     }
 
     pub fn limits(&self) -> &Limits {
-        &self.0.host.limits
+        self.0.host.limits()
     }
 
     /// The plugin with this id, whether it is running or not.
@@ -79,7 +79,8 @@ impl Runtime {
         if plugin.package.is_bundled() {
             return Err(Error::Bundled(plugin.id().clone()));
         }
-        if let Some(extra) = rights.iter().find(|right| !plugin.can_be_granted(right)) {
+        // What the settings grant needs no approval, and may be sent back with the rest.
+        if let Some(extra) = rights.difference(&plugin.granted).find(|right| !plugin.can_be_granted(right)) {
             return Err(Error::NotAsked(plugin.id().clone(), extra.clone()));
         }
         let allowance = self.allowance().await?;

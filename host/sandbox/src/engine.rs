@@ -14,6 +14,7 @@ const MEMORIES_PER_COMPONENT: u32 = 4;
 const TABLES_PER_COMPONENT: u32 = 8;
 const MODULES_PER_COMPONENT: u32 = 256;
 const TABLE_ELEMENTS: usize = 200_000;
+const LEAST_WARM_SLOTS: u32 = 100;
 
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{0}")]
@@ -34,9 +35,9 @@ pub struct Sandbox {
 }
 
 impl Sandbox {
-    /// The caller must keep to `slots` instances at once.
-    pub fn new(limits: &Limits, slots: usize, egress: Egress) -> Result<Arc<Self>, SandboxError> {
-        let engine = engine(limits, slots)?;
+    /// The caller must keep to `slots` instances at once. It expects to take turns among so many `components`.
+    pub fn new(limits: &Limits, slots: usize, components: usize, egress: Egress) -> Result<Arc<Self>, SandboxError> {
+        let engine = engine(limits, slots, components)?;
         let mut linker = Linker::new(&engine);
         wasmtime_wasi::p2::add_to_linker_async(&mut linker)?;
         wasmtime_wasi_http::p2::add_only_http_to_linker_async(&mut linker)?;
@@ -53,8 +54,8 @@ impl Sandbox {
 }
 
 /// Wasmtime as the sandbox configures it, with room for `slots` instances at once.
-pub fn engine(limits: &Limits, slots: usize) -> Result<Engine, SandboxError> {
-    Ok(Engine::new(&pooled(limits, slots as u32)).or_else(|error| {
+pub fn engine(limits: &Limits, slots: usize, components: usize) -> Result<Engine, SandboxError> {
+    Ok(Engine::new(&pooled(limits, slots as u32, components as u32)).or_else(|error| {
         tracing::warn!("calls will be slower: there is no address space for the instance pool ({error})");
         Engine::new(&compact())
     })?)
@@ -68,9 +69,13 @@ fn common() -> Config {
 }
 
 /// Slots whose pages stay mapped and are reset between calls, which makes a fresh instance cost microseconds.
-fn pooled(limits: &Limits, slots: u32) -> Config {
+fn pooled(limits: &Limits, slots: u32, components: u32) -> Config {
     // Without the scan every kept page is cleared after each call, whether it was touched or not.
     let kept_bytes = if PoolingAllocationConfig::is_pagemap_scan_available() { 2 << 20 } else { 64 << 10 };
+    // A slot is quick only for the component that used it last, and each core has its own. They are not given back
+    // when a component is replaced, so any beyond those that the plugins need would only hold memory.
+    let cores = std::thread::available_parallelism().map_or(1, |cores| cores.get() as u32);
+    let warm_slots = components.saturating_mul(cores).max(LEAST_WARM_SLOTS);
     let mut pool = PoolingAllocationConfig::new();
     pool.total_component_instances(slots)
         .total_stacks(slots)
@@ -85,6 +90,7 @@ fn pooled(limits: &Limits, slots: u32) -> Config {
         .max_component_instance_size(16 << 20)
         .max_core_instance_size(16 << 20)
         .table_elements(TABLE_ELEMENTS)
+        .max_unused_warm_slots(warm_slots)
         .max_memory_size(limits.memory_bytes)
         .linear_memory_keep_resident(kept_bytes)
         .table_keep_resident(64 << 10)

@@ -24,7 +24,7 @@ use crate::{
     body::Drained,
     connections,
     identity::token_in,
-    lapse, prefix,
+    lapse, oidc, prefix,
     problem::Problem,
     router::{App, Shared, Site},
 };
@@ -90,16 +90,21 @@ impl Entrance {
         }
     }
 
-    /// Only Mortise's own tokens can be checked again without their request.
+    /// An application's own [`crate::Identity`] needs the whole request, and so is not asked again.
     fn end_with_token(&self, body: Body, authorization: &HeaderValue) -> Body {
-        let token = token_in(authorization).filter(|token| !self.default.app.access.is_administrators(token));
-        let site = token.and_then(organisation::of_token).and_then(|name| match name {
+        let access = &self.default.app.access;
+        let Some(token) = token_in(authorization).filter(|token| !access.is_administrators(token)) else { return body };
+        let site = organisation::of_token(token).and_then(|name| match name {
             organisation::DEFAULT => Some(self.default.clone()),
             name => self.others.read().get(name).cloned(),
         });
-        match site.zip(token) {
-            Some((site, token)) => lapse::with_token(body, site.app.clone(), token.into()),
-            None => body,
+        if let Some(site) = site {
+            let token = token.to_owned();
+            lapse::while_valid(body, move || site.app.holder_of(&token).is_some())
+        } else if let Some(expiry) = access.oidc.as_ref().and_then(|_| oidc::expiry_of(token)) {
+            lapse::while_valid(body, move || jsonwebtoken::get_current_timestamp() <= expiry)
+        } else {
+            body
         }
     }
 

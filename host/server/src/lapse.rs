@@ -5,16 +5,14 @@ use std::time::Duration;
 use axum::body::Body;
 use futures_util::{StreamExt, stream};
 
-use crate::router::App;
-
 const CHECK_EVERY: Duration = Duration::from_millis(500);
 
 /// It breaks the connection off, so that what has been sent cannot pass for the whole.
-pub(crate) fn with_token(body: Body, app: App, token: String) -> Body {
+pub(crate) fn while_valid(body: Body, is_valid: impl Fn() -> bool + Send + 'static) -> Body {
     let lapsed = Box::pin(async move {
         loop {
             tokio::time::sleep(CHECK_EVERY).await;
-            if app.holder_of(&token).is_none() {
+            if !is_valid() {
                 return axum::Error::new("the token is no longer valid");
             }
         }

@@ -138,7 +138,7 @@ def change_ms(host: Server, plugins: Path, changes: int) -> list[float]:
 
 def is_listed(post: Post, tool: str) -> bool:
     try:
-        return bool(post(f"/api/v1/tools/{plugin_id(1)}__{tool}/call", {}, "invalid arguments"))
+        return bool(post(f"/mcp/plugins/{plugin_id(1)}", request(HANDSHAKE, "tools/list"), f'"{tool}"'))
     except LookupError:
         return False
 
@@ -179,9 +179,10 @@ def run(timing: Timing) -> Report:
 
             load = over_rest("One tool", "hello")
             report.cases[load.name] = measure([host, replace(one, name="1 plugin")], load, timing)
-            paths = [f"/api/v1/tools/{plugin_id(number)}__echo/call" for number in range(CALLED)]
-            load = replace(load, name=f"{CALLED} plugins in turn", paths=paths)
-            report.cases[load.name] = measure([host], load, timing)
+            for called in CALLED // 10, CALLED:
+                paths = [f"/api/v1/tools/{plugin_id(number)}__echo/call" for number in range(called)]
+                load = replace(load, name=f"{called} plugins in turn", paths=paths)
+                report.cases[load.name] = measure([host], load, timing)
 
     among_many, alone = report.cases["One tool"]
     report.targets["a call costs within 10% of its cost with one plugin"] = among_many.cpu_us < 1.1 * alone.cpu_us

@@ -20,19 +20,25 @@ HEADERS = {"Authorization": f"Bearer {TOKEN}", "Content-Type": "application/json
 
 
 def over_rest(name: str, text: str) -> Load:
-    arguments = json.dumps({"text": text}, separators=(",", ":"))
+    arguments = json.dumps({"text": text}, separators=(",", ":"), ensure_ascii=False)
     return Load(name, f"/api/v1/tools/{ECHO}/call", HEADERS, arguments, f'"structuredContent":{arguments}')
 
 
 def over_mcp(name: str, text: str, revision: str = MODERN) -> Load:
     call = tool_call(revision, ECHO, {"text": text})
     headers = {**HEADERS, **headers_for(revision, call)}
-    return replace(over_rest(name, text), path="/mcp", headers=headers, body=json.dumps(call))
+    return replace(over_rest(name, text), path="/mcp", headers=headers, body=json.dumps(call, ensure_ascii=False))
 
 
 def prose(size: int) -> str:
     words = "the quick brown fox jumps over the lazy dog "
     return (words * (size // len(words) + 1))[:size]
+
+
+def source_code(size: int) -> str:
+    """With what prose lacks: characters that JSON escapes, and other scripts."""
+    line = '\tprint("第 {} 行: C:\\\\tmp", rows[{}])\n'
+    return "".join(line.format(n, n * 7) for n in range(size // 10)).encode()[:size].decode(errors="ignore")
 
 
 def run(timing: Timing) -> Report:
@@ -42,8 +48,9 @@ def run(timing: Timing) -> Report:
         over_rest("REST", "hello"),
         over_mcp("1 KB text", prose(1_000)),
         over_mcp("100 KB text", prose(100_000)),
+        over_mcp("100 KB of source code", source_code(100_000)),
         # With more connections, most calls of a short run would still be unanswered at its end.
-        replace(over_mcp("4 MB text, 4 connections", prose(4_000_000)), connections=4),
+        *(replace(over_mcp(f"{mb} MB text, 4 connections", prose(mb * 1_000_000)), connections=4) for mb in (2, 4)),
     ]
     report = Report(f"Echo, with Node {subprocess.check_output(['node', '--version'], text=True).strip()}:")
     for load in headline + others:
@@ -66,4 +73,7 @@ def run(timing: Timing) -> Report:
     (rest,), (mcp, _) = report.cases["REST"], report.cases[headline[0].name]
     report.targets["REST no slower than MCP"] = ratio(rest, mcp) >= 1
     report.targets["ahead of the SDK at each size"] = all(ratio(*report.cases[load.name]) > 1 for load in others[1:])
+    (half, _), (whole, _) = (report.cases[load.name] for load in others[-2:])
+    # Gaps under 15% are noise.
+    report.targets["twice the megabytes cost twice the CPU"] = whole.cpu_us < 2.3 * half.cpu_us
     return report

@@ -91,7 +91,7 @@ def run(timing: Timing) -> Report:
     print("Measuring replicas", file=sys.stderr)
     if not (PROBE / "plugin.wasm").exists():
         subprocess.run([BINARY, "build", PROBE], stdout=sys.stderr, check=True)
-    report = Tables("## Replicas")
+    report = Tables("Replicas on PostgreSQL:")
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         server = stack.enter_context(closing(Postgres(*SETTINGS)))

@@ -69,7 +69,7 @@ impl Content {
         }
         let charset = media_type.as_ref().and_then(|known| known.get_param(mime::CHARSET));
         let encoding = charset.and_then(|label| Encoding::for_label(label.as_str().as_bytes())).unwrap_or(UTF_8);
-        let masked = |text: String| String::from_utf8_lossy(&mask(text.into())).into_owned();
+        let masked = |text: String| UTF_8.decode_without_bom_handling(&mask(text.into())).0.into_owned();
         let text = masked(encoding.decode(body).0.into_owned());
         // JSON is often labelled as text or HTML, but a bare 42 under such a label is text.
         let may_be_json = is_json || text.trim_start().starts_with(['{', '[']);

@@ -89,7 +89,8 @@ fn header_line(reply: &Response<Bytes>, name: HeaderName) -> String {
 }
 
 fn text_block(text: impl Into<Value>) -> Value {
-    json!({"type": "text", "text": text.into()})
+    // `json!` would copy the text.
+    Value::from_iter([("type", "text".into()), ("text", text.into())])
 }
 
 fn file_block(file: &File) -> Value {

@@ -27,7 +27,9 @@ pub(super) fn encode(
         return Ok(Bytes::new());
     }
     let (body, own_type) = match encoding {
-        BodyEncoding::Json => (json(given)?.to_string().into(), "application/json".into()),
+        BodyEncoding::Json => {
+            (serde_json::to_vec(&json(given)?).expect("it is JSON").into(), "application/json".into())
+        }
         BodyEncoding::Form => (form(&given)?.into(), "application/x-www-form-urlencoded".into()),
         BodyEncoding::Multipart => multipart(&given, config.content_type.as_deref().unwrap_or("multipart/form-data"))?,
         BodyEncoding::Raw => raw(&given[0])?,

@@ -56,7 +56,7 @@ impl Shelf {
     }
 
     /// The names of all that is on the shelf.
-    pub(super) fn contents(&self) -> HashSet<String> {
+    pub fn contents(&self) -> HashSet<String> {
         let entries = fs::read_dir(self.root()).into_iter().flatten().flatten();
         entries.filter_map(|entry| entry.file_name().into_string().ok()).collect()
     }

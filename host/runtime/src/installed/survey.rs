@@ -29,7 +29,7 @@ impl Survey {
     /// It blocks.
     pub fn of(path: &Path, config: &Config) -> Result<Self, Error> {
         let real = path.canonicalize().map_err(|error| Error::PluginFolder(path.into(), error))?;
-        let reader = Reader::new(&[real], config, None, Vec::new())?;
+        let reader = Reader::new(&[real], config, None)?;
         let location = match &reader.locations_under(0)[..] {
             [] => return Err(Error::NoPlugins(path.into())),
             [only] => only.clone(),

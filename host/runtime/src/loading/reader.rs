@@ -58,12 +58,7 @@ pub(crate) struct Reader {
 }
 
 impl Reader {
-    pub fn new(
-        roots: &[PathBuf],
-        config: &Config,
-        cache: Option<CodeCache>,
-        private: Vec<PathBuf>,
-    ) -> Result<Self, Error> {
+    pub fn new(roots: &[PathBuf], config: &Config, cache: Option<CodeCache>) -> Result<Self, Error> {
         let locate = |root: &Path| -> io::Result<_> {
             let mut root = std::path::absolute(root)?;
             if root.ends_with(FILE_NAME)
@@ -82,10 +77,21 @@ impl Reader {
             bundled: config.bundled,
             native: config.native.iter().map(|plugin| Arc::new(plugin.load())).collect(),
             importer: config.importer.clone(),
-            protected: Protected { private, plugin_roots },
+            protected: Protected { private: Vec::new(), plugin_roots },
             is_operators: true,
             components: Components::new(cache),
         })
+    }
+
+    /// Refuses the plugins that ask for any part of these folders and files.
+    pub fn guarding(mut self, private: impl IntoIterator<Item = PathBuf>) -> Self {
+        self.protected.private.extend(private);
+        self
+    }
+
+    /// At least as many as there are plugins in the roots.
+    pub fn count_folders(&self) -> usize {
+        self.roots.iter().map(|root| fs::read_dir(root).map_or(0, Iterator::count)).sum()
     }
 
     pub fn without_folders(&self) -> Self {

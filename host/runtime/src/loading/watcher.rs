@@ -41,7 +41,11 @@ async fn follow_files(reconciler: &Arc<Reconciler>) {
     loop {
         let scan = reconciler.apply_files().await;
         // Whatever was written before a new watch began raised no event, so look once more.
-        if watches.as_mut().is_some_and(|watches| watches.update(&reconciler.reader, &scan)) {
+        let reader = reconciler.reader.clone();
+        let update = move || (watches.as_mut().is_some_and(|watches| watches.update(&reader, &scan)), watches);
+        let widened;
+        (widened, watches) = tokio::task::spawn_blocking(update).await.expect("watching does not panic");
+        if widened {
             continue;
         }
         let _ = timeout(RESCAN, wake.notified()).await;
@@ -91,7 +95,9 @@ impl Interests {
 
     /// Adds the entries that decide where `path` leads: each link on the way, and its end or the first missing part.
     fn follow(&mut self, path: &Path, links_left: usize) {
-        let (mut real, mut parts) = (PathBuf::new(), path.components());
+        // Most paths are in a folder that has been followed already, and each part of the way costs system calls.
+        let known = path.parent().filter(|parent| self.folders.contains(*parent)).unwrap_or(Path::new(""));
+        let (mut real, mut parts) = (known.to_owned(), path.strip_prefix(known).unwrap_or(path).components());
         while let Some(part) = parts.next() {
             if part == Component::ParentDir {
                 real.pop();

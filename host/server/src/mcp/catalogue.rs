@@ -88,11 +88,7 @@ impl Catalogue {
 
     /// Like [`Self::find`], but it waits for a server that is still connecting.
     pub async fn await_tool(&self, name: &str) -> Result<Call, UnknownTool> {
-        if let Ok(call) = self.find(name) {
-            return Ok(call);
-        }
-        Box::pin(self.runtime.await_tool(&self.registered_name(name))).await;
-        self.find(name)
+        self.runtime.await_tool(&self.caller, &self.registered_name(name)).await
     }
 
     /// Some clients list only once, so servers that have just been started get a moment to be in that list.

@@ -2,6 +2,7 @@
 
 use std::io;
 
+use futures_util::FutureExt;
 use mortise_runtime::{Runtime, model::Caller};
 use serde_json::Value;
 use tokio::{
@@ -112,15 +113,16 @@ impl Connection {
         }
         let (handler, form, outbox) = (self.handler.clone(), Form::of(&request), self.outbox());
         let id = form.id.clone();
-        // A cancelled request gets no reply.
-        let work = self.session().cancellable(
-            &id,
-            Box::pin(async move {
-                let outcome = handler.answer(request, &outbox).await;
-                outbox.send(form.reply(outcome)).await;
-            }),
-        );
-        self.tasks.spawn(async { work.await.unwrap_or_default() });
+        let mut work = Box::pin(async move {
+            let outcome = handler.answer(request, &outbox).await;
+            outbox.send(form.reply(outcome)).await;
+        });
+        // Most calls end without waiting for anything, and a task would cost a tenth of one.
+        if work.as_mut().now_or_never().is_none() {
+            // A cancelled request gets no reply.
+            let work = self.session().cancellable(&id, work);
+            self.tasks.spawn(async { work.await.unwrap_or_default() });
+        }
         Ok(())
     }
 }

@@ -56,7 +56,7 @@ impl Oidc {
         if paths.is_empty() {
             return Err(invalid(OTHER_AUDIENCE));
         }
-        let expires_at = (claims["exp"].as_f64().unwrap_or_default() as u64).saturating_add(LEEWAY_SECONDS);
+        let expires_at = expiry(claims).unwrap_or_default();
         Ok(Verified { member: self.settings.claims.person(claims)?.member(), paths, expires_at })
     }
 
@@ -68,6 +68,15 @@ impl Oidc {
         let path = audience.strip_prefix(&self.settings.public_url.to_string())?.trim_end_matches('/');
         (path.is_empty() || path.starts_with('/')).then(|| prefix::without(path).into())
     }
+}
+
+fn expiry(claims: &Value) -> Option<u64> {
+    Some((claims["exp"].as_f64()? as u64).saturating_add(LEEWAY_SECONDS))
+}
+
+/// When a JWT says that it expires. Nothing is verified, so this may only cut short what was already allowed.
+pub(crate) fn expiry_of(token: &str) -> Option<u64> {
+    expiry(&jsonwebtoken::dangerous::insecure_decode_claims(token).ok()?)
 }
 
 /// RFC 9068 marks one in its header. Many providers do not, and then it must bear no mark of an ID token.

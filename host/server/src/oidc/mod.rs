@@ -9,6 +9,7 @@ mod resource;
 
 use std::{net::IpAddr, sync::Arc};
 
+pub(crate) use access_token::expiry_of;
 use axum::Router;
 pub use claims::ClaimRules;
 pub(crate) use claims::Person;

@@ -41,7 +41,7 @@ async fn main() -> Result<()> {
         Ok(())
     };
 
-    let engine = mortise_sandbox::engine(runtime.limits(), 1)?;
+    let engine = mortise_sandbox::engine(runtime.limits(), 1, 1)?;
     let component = Component::from_file(&engine, plugin.join("plugin.wasm"))?;
     let mut linker = Linker::new(&engine);
     linker.define_unknown_imports_as_traps(&component)?;

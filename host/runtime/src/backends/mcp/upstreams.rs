@@ -8,7 +8,7 @@ use std::{
 };
 
 use futures_util::future::join_all;
-use mortise_model::{Location, Plugin, PluginId, manifest};
+use mortise_model::{Caller, Location, Plugin, PluginId, manifest};
 use parking_lot::{Mutex, RwLock};
 use tokio::time::{timeout, timeout_at};
 use tokio_util::task::{AbortOnDropHandle, TaskTracker};
@@ -75,8 +75,9 @@ impl Upstreams {
     }
 
     /// Why `tool` may be missing from the registry, if its plugin's server is the cause.
-    pub fn excuse(&self, tool: &str) -> Option<String> {
-        let connection = self.matching(|connection| connection.would_own(tool)).pop()?;
+    pub fn excuse(&self, tool: &str, caller: &Caller) -> Option<String> {
+        let connection =
+            self.matching(|connection| connection.would_own(tool) && caller.reaches(connection.plugin.id())).pop()?;
         let cause = match connection.health() {
             Health::Ready => return None,
             Health::Connecting => "it is still connecting".into(),
@@ -109,12 +110,10 @@ impl Runtime {
         join_all(connecting.iter().map(|connection| timeout_at(connection.expected_by, connection.settled()))).await;
     }
 
-    /// If `tool` is unknown and its plugin's server is still connecting, waits for that as long as a call may take.
-    pub async fn await_tool(&self, tool: &str) {
-        if self.snapshot().registry.tool(tool).is_none() {
-            let owners = self.upstreams().matching(|connection| connection.would_own(tool));
-            let _ = timeout(self.limits().time(), join_all(owners.iter().map(|owner| owner.settled()))).await;
-        }
+    /// If the server that would have `tool` is still connecting, waits for that as long as a call may take.
+    pub(crate) async fn await_server_of(&self, tool: &str) {
+        let owners = self.upstreams().matching(|connection| connection.would_own(tool));
+        let _ = timeout(self.limits().time(), join_all(owners.iter().map(|owner| owner.settled()))).await;
     }
 
     pub(crate) fn upstreams(&self) -> &Upstreams {
