@@ -78,7 +78,7 @@ def test_new_rights_are_approved_for_the_draft_alone(mortise, dev, tmp_path):
         session.shows(f"Approved http:{second.url}")
         eventually(lambda: session.call("get_room", {"id": 7})["content"][0]["text"] == "second")
         outside = mortise("call", "p__get_room", '{"id": 7}', "--plugins", "p", status=1)
-        assert "no operator has approved it" in failure(json.loads(outside.stdout))
+        assert "no administrator has approved it" in failure(json.loads(outside.stdout))
 
 
 def test_a_folder_without_a_plugin_is_refused(mortise, tmp_path):

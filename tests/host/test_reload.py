@@ -189,7 +189,7 @@ def test_a_reload_that_asks_for_more_waits_for_approval(start_probe, serve, plug
     right = f"http:{mock.url}"
     eventually(lambda: probe.host.plugin("test.probe")["rights"]["pending"] == [right])
     for waiting in [probe, Probe(serve("--plugins", plugins))]:
-        assert f"missing right `{right}`: no operator has approved it" in waiting.peek_error(fetch(mock.url))
+        assert f"missing right `{right}`: no administrator has approved it" in waiting.peek_error(fetch(mock.url))
         assert waiting.save(step("set", key="k", value=1), step("get", key="k")) == [None, 1]
     assert mock.requests == []
     probe.host.api("PUT", "plugins/test.probe/grant", {"rights": ["storage", right]})

@@ -146,7 +146,9 @@ def test_an_organisation_a_role_and_a_verified_address_can_be_demanded(serve, is
         ({"org": ["north", "default"]}, '"org"'),
         ({"org": "south"}, "south"),
         ({"email_verified": False}, "not verified"),
-        ({"groups": []}, "no role"),
+        ({"groups": ["guests"]}, "oidc:lead@acme.example has no role"),
+        ({"groups": []}, 'no value of the claim "groups"'),
+        ({"groups": None}, 'no claim "groups"'),
     ]:
         status, message = refusal(host, issuer.token(**good | change))
         assert (status, cause in message) == (403, True), message
@@ -172,7 +174,7 @@ def test_a_provider_that_is_down_stops_only_what_needs_it(serve, issuer):
     assert host.api("GET", "me")["user"] == "admin"
     assert refusal(host, issuer.token()) == (
         503,
-        "the identity provider is not available: it answered HTTP 502 (no code)",
+        f"the identity provider is not available: {issuer.url}{METADATA} answered HTTP 502",
     )
     issuer.routes[METADATA] = working
     eventually(lambda: me(host, issuer.token()).is_success)
@@ -200,6 +202,7 @@ def test_the_role_holds_and_the_token_goes_no_further(serve, issuer, service, tm
         (["--oidc-default-role", "administrator"], "cannot be administrator"),
         (["--oidc-client-id", "mortise-api"], "ID tokens would pass"),
         (["--oidc-role", "owners"], "VALUE=ROLE"),
+        (["--oidc-role", "owners=administrator,staff=user"], "repeat"),
         (["--oidc-role", "owners=root"], "not a role"),
         (["--public-url", "http://mortise.acme.example"], "must be https"),
     ],

@@ -3,7 +3,7 @@
 import pytest
 from harness.databases import sql
 from harness.host import eventually
-from harness.plugins import failure, value
+from harness.plugins import EXAMPLES, failure, value
 from openings.gateway import bearer, in_handler, in_tool, issue, posted, step
 
 from .records import audit, columns, metric, unwritable_audit
@@ -153,3 +153,9 @@ def test_a_user_cannot_push_out_what_administrators_did(serve):
         host.http.post(f"/api/v1/{number}/{'x' * 600}", headers=ann)
     eventually(lambda: len(audit(host, user="ann")) < 320)
     assert columns(audit(host, user="admin"), "action") == [("POST /api/v1/tokens",)]
+
+
+def test_a_tool_is_found_by_either_name(serve):
+    host = serve("--plugins", EXAMPLES / "echo")
+    host.call("example.echo__echo", {"text": "hi"})
+    assert len(audit(host, action="example_echo__echo")) == len(audit(host, action="example.echo__echo")) == 1

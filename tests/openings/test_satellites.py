@@ -54,7 +54,7 @@ def test_a_reader_must_declare_the_satellite_and_be_approved(host):
     assert "does not ask for it in its manifest" in error(read(host, plugin="stranger"))
     assert in_tool(host, "reader__look", step("Satellites")) == [{"ok": ["orders"]}]
     grant(host, "reader")
-    assert "`satellites:orders`: no operator has approved it" in error(read(host))
+    assert "`satellites:orders`: no administrator has approved it" in error(read(host))
     assert in_tool(host, "reader__look", step("Satellites")) == [{"ok": []}]
 
 

@@ -42,7 +42,7 @@ def test_a_replica_with_another_administrators_token_says_so(cluster):
 @pytest.mark.parametrize(
     ("url", "cause"),
     [
-        ("postgres://mortise:wrong-canary@{server}/postgres", "password authentication failed"),
+        ("postgres://mortise:wrong-canary@{server}/postgres", 'password authentication failed for user "mortise"\n'),
         ("postgresql://mortise:{password}@{server}/absent", '"absent" does not exist'),
         ("postgres://mortise:{password}@{closed}/postgres", "cannot be reached: Connection refused"),
         ("postgres://mortise:{password}@{server}/postgres?sslmode=require", "TLS"),

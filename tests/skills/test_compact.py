@@ -89,3 +89,20 @@ def test_a_long_doc_is_read_in_pieces(serve, tmp_path):
 )
 def test_a_mistake_gets_advice(host, tool, arguments, advice):
     assert advice in failure(compact(host, tool, **arguments))
+
+
+@pytest.mark.parametrize(
+    "limit", [{"scope": ["example.echo"]}, {"scope": ["example.echo__echo"]}, {"plugin": "example.echo"}], ids=str
+)
+def test_a_limited_token_finds_and_reads_no_skill(host, limit):
+    skill = value(compact(host, "search", query="设计表格"))["skills"][0]["name"]
+    headers = {"Authorization": f"Bearer {host.api('POST', 'tokens', {'user': 'narrow', **limit})['token']}"}
+
+    def limited(tool, **arguments):
+        return result(post(host, ERAS[0], tool_call(ERAS[0], tool, arguments), PATH, headers))
+
+    for query in "", "设计表格 echo":
+        found = value(limited("search", query=query))
+        assert (found["skills"], names(found["tools"])) == ([], ["example_echo__echo"])
+    for refused in limited("load_skill", skill=skill), limited("read_skill_doc", skill=skill, doc="links"):
+        assert "no skill" in failure(refused)

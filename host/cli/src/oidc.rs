@@ -65,6 +65,12 @@ impl OidcOptions {
         let mapping = |text: &String| {
             let (value, name) =
                 text.rsplit_once('=').with_context(|| format!("--oidc-role takes VALUE=ROLE, not {text:?}"))?;
+            // A value may be an LDAP name, which has both signs too.
+            let mut later_parts = value.split('=').skip(1).filter_map(|part| part.split_once(','));
+            ensure!(
+                later_parts.all(|(word, _)| role(word).is_err()),
+                "repeat --oidc-role for each VALUE=ROLE in {text:?}"
+            );
             Ok((value.into(), role(name)?))
         };
         let claims = ClaimRules {

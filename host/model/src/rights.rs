@@ -105,7 +105,7 @@ impl Rights {
             "it reaches the host's own machine or network, and is not in this organisation's allowance, which the operator sets"
                 .into()
         } else if self.plugin.asked.contains(right) {
-            format!("no operator has approved it (PUT /api/v1/plugins/{id}/grant, or start with `--grant {id}`)")
+            format!("no administrator has approved it (PUT /api/v1/plugins/{id}/grant, or start with `--grant {id}`)")
         } else {
             format!("{id} does not ask for it in its manifest's \"permissions\"")
         };

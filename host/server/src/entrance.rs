@@ -175,6 +175,9 @@ impl Entrance {
         }
         Err(match bearer_token(request) {
             Some(_) => Problem::invalid_token(),
+            None if self.default.app.access.oidc.is_some() => {
+                Problem::unauthorized("sign in at the identity provider, and send `Authorization: Bearer TOKEN`")
+            }
             None => {
                 Problem::unauthorized("send `Authorization: Bearer TOKEN`; `mortise token` prints the administrator's")
             }

@@ -4,7 +4,8 @@ use crate::{connections::PATIENCE, schema::MIGRATIONS};
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum StoreError {
-    #[error("the database failed: {0}")]
+    // The server's own error would end with a line number of its source code.
+    #[error("the database failed: {}", .0.as_database_error().map_or_else(|| .0.to_string(), |own| own.message().into()))]
     Database(Arc<sqlx::Error>),
     #[error("the database cannot be reached: {0}")]
     Unreachable(String),

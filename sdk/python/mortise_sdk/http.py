@@ -43,7 +43,7 @@ class Response:
 
     @cached_property
     def content(self) -> bytes:
-        return b"".join(self._chunks)
+        return b"".join(self.iter_bytes())
 
     @property
     def text(self) -> str:

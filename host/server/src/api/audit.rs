@@ -32,7 +32,7 @@ pub(super) fn routes(api: &mut Routes) {
 async fn search(
     _: Administrator,
     State(app): State<App>,
-    Query(filter): Query<Filter>,
+    Query(mut filter): Query<Filter>,
     Query(paging): Query<Paging>,
     Query(given): Query<Object>,
 ) -> Result<Json<AuditPage>, Problem> {
@@ -41,6 +41,9 @@ async fn search(
     if let Some(unknown) = given.keys().find(|name| known.iter().all(|known| known["properties"].get(name).is_none())) {
         return Err(Problem::bad_request(format!("there is no parameter {unknown:?}")));
     }
+    // Records have a tool's canonical name, and people know it by its wire name.
+    let registry = &app.runtime.snapshot().registry;
+    filter.action = filter.action.map(|name| registry.tool(&name).map_or(name, |tool| tool.canonical_name.clone()));
     let cursor = paging.cursor.map(|cursor| cursor.parse()).transpose().map_err(Problem::bad_request)?;
     let size = page_size(paging.limit);
     let mut items = app.runtime.audit().search(filter, cursor, size + 1).await?;

@@ -98,7 +98,7 @@ pub(super) async fn step(catalogue: &Catalogue, name: &str, arguments: Option<Js
     let request = schema.check(&arguments).and_then(|()| {
         serde_json::from_value(json!({ "tool": name, "arguments": arguments })).map_err(|error| error.to_string())
     });
-    let (runtime, shown) = (&catalogue.runtime, catalogue.clone());
+    let (runtime, caller, shown) = (&catalogue.runtime, &catalogue.caller, catalogue.clone());
     let answer = match request {
         Err(cause) => Err(format!("invalid arguments for {name}: {cause}")),
         Ok(Request::CallTool { name, arguments }) => match catalogue.find(&name) {
@@ -107,13 +107,14 @@ pub(super) async fn step(catalogue: &Catalogue, name: &str, arguments: Option<Js
         },
         Ok(Request::Search { query, limit }) => {
             let (query, limit) = (query.unwrap_or_default(), limit.unwrap_or(DEFAULT_RESULTS));
-            Ok(with_library(runtime, move |library| search(library, &shown, query.trim(), limit)).await)
+            Ok(with_library(runtime, caller, move |library| search(library, &shown, query.trim(), limit)).await)
         }
         Ok(Request::LoadSkill { skill }) => {
-            with_library(runtime, move |library| load(library, &shown, &skill).map(text)).await
+            with_library(runtime, caller, move |library| load(library, &shown, &skill).map(text)).await
         }
         Ok(Request::ReadSkillDoc { skill, doc, offset }) => {
-            with_library(runtime, move |library| read(library, &skill, &doc, offset.unwrap_or(0)).map(text)).await
+            with_library(runtime, caller, move |library| read(library, &skill, &doc, offset.unwrap_or(0)).map(text))
+                .await
         }
     };
     Ok(Step::Answer(answer.unwrap_or_else(|cause| CallToolResult::error(vec![ContentBlock::text(cause)]))))

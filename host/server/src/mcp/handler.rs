@@ -170,7 +170,8 @@ impl Handler {
         &self,
         answer: impl FnOnce(&Library) -> Result<T, ErrorData> + Send + 'static,
     ) -> Result<Value, ProtocolError> {
-        with_library(&self.catalogue.runtime, answer).await.map(|result| json!(result)).map_err(from_rmcp)
+        let Catalogue { runtime, caller, .. } = &self.catalogue;
+        with_library(runtime, caller, answer).await.map(|result| json!(result)).map_err(from_rmcp)
     }
 }
 

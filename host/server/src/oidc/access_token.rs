@@ -54,7 +54,10 @@ impl Oidc {
         }
         let paths: Vec<_> = texts(claims, "aud").into_iter().filter_map(|audience| self.path_of(audience)).collect();
         if paths.is_empty() {
-            return Err(invalid(OTHER_AUDIENCE));
+            return Err(invalid(&format!(
+                "{OTHER_AUDIENCE}, not this host's --public-url {}",
+                self.settings.public_url
+            )));
         }
         let expires_at = expiry(claims).unwrap_or_default();
         Ok(Verified { member: self.settings.claims.person(claims)?.member(), paths, expires_at })

@@ -69,7 +69,14 @@ impl ClaimRules {
         let values = texts(claims, &self.role);
         let mapped = self.roles.iter().filter(|(value, _)| values.contains(&value.as_str())).map(|(_, role)| *role);
         let role = mapped.max().or(self.default_role);
-        let role = role.ok_or_else(|| Problem::forbidden("this account has no role here; ask an administrator"))?;
+        let Some(role) = role else {
+            let cause = match find(claims, &self.role) {
+                Some(_) => format!("no value of the claim {:?} is mapped to one", self.role),
+                None => format!("the provider gave no claim {:?}, which may need an --oidc-scope", self.role),
+            };
+            tracing::warn!("{user} has no role: {cause}");
+            return Err(Problem::forbidden(format!("{user} has no role here, so ask an administrator: {cause}")));
+        };
         let organisation = self.organisation.as_deref().map_or(Ok(organisation::DEFAULT), single)?;
         Ok(Person { user, role, organisation: organisation.into() })
     }

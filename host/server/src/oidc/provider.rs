@@ -154,7 +154,8 @@ impl Provider {
             (StatusCode::OK, json) => json.map_err(|error| format!("its reply is not JSON: {error}")),
             (status, json) => {
                 let error = json.unwrap_or_default();
-                Err(format!("it answered HTTP {} ({})", status.as_u16(), error_code(error["error"].as_str())))
+                let code = error["error"].as_str().map(|code| format!(" ({})", error_code(Some(code))));
+                Err(format!("{} answered HTTP {}{}", reply.url(), status.as_u16(), code.unwrap_or_default()))
             }
         }
     }

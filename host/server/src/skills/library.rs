@@ -7,7 +7,7 @@ use std::{
 
 use mortise_runtime::{
     Runtime, Snapshot,
-    model::{Contribution, Tool},
+    model::{Caller, Contribution, Tool},
 };
 use mortise_skills::{Entry, Index, POINT, SearchIndex, Skill, skill_md::portable_name};
 use serde::Deserialize;
@@ -20,8 +20,9 @@ struct Shelf {
     /// By URI.
     skills: Vec<Shelved>,
     index: OnceLock<Vec<u8>>,
-    tool_index: OnceLock<Vec<u8>>,
 }
+
+struct ToolIndex(Vec<u8>);
 
 pub(crate) struct Shelved {
     /// `skill://<contributor>/<name>/`.
@@ -37,14 +38,15 @@ pub(crate) struct Library {
     shelf: Arc<Shelf>,
 }
 
-/// Runs `work`, which may read files, with the current library and off the async threads.
+/// Runs `work`, which may read files, off the async threads. The library of a limited caller has no skills.
 pub(crate) async fn with_library<T: Send + 'static>(
     runtime: &Runtime,
+    caller: &Caller,
     work: impl FnOnce(&Library) -> T + Send + 'static,
 ) -> T {
-    let snapshot = runtime.snapshot();
-    let done = tokio::task::spawn_blocking(move || work(&Library { shelf: shelf_of(&snapshot), snapshot })).await;
-    done.expect("reading skills does not panic")
+    let (snapshot, is_limited) = (runtime.snapshot(), caller.is_limited());
+    let run = move || work(&Library { shelf: if is_limited { Arc::default() } else { shelf_of(&snapshot) }, snapshot });
+    tokio::task::spawn_blocking(run).await.expect("reading skills does not panic")
 }
 
 fn shelf_of(snapshot: &Snapshot) -> Arc<Shelf> {
@@ -94,13 +96,13 @@ impl Library {
     /// The best matches among the host's tools that `wanted` accepts.
     pub fn search_tools(&self, query: &str, limit: usize, wanted: impl Fn(&Tool) -> bool) -> Vec<&Tool> {
         let tools = &self.snapshot.registry.tools;
-        let bytes = self.shelf.tool_index.get_or_init(|| {
+        let built = self.snapshot.derived(|_| {
             let texts = |tool: &Arc<Tool>| {
                 (format!("{} {}", tool.canonical_name, tool.title()), tool.spec.declaration.description.clone())
             };
-            SearchIndex::build(tools.iter().map(texts))
+            ToolIndex(SearchIndex::build(tools.iter().map(texts)))
         });
-        let index = SearchIndex::open(bytes).expect("it was built here");
+        let index = SearchIndex::open(&built.0).expect("it was built here");
         index.search(query, limit, |at| wanted(&tools[at])).into_iter().map(|at| &*tools[at]).collect()
     }
 

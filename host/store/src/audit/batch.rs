@@ -172,7 +172,7 @@ pub(super) fn unpack(mut records: &[u8]) -> postcard::Result<Vec<(i64, Packed<'_
     let (mut all, mut time_us) = (Vec::new(), 0);
     while !records.is_empty() {
         let (packed, rest) = postcard::take_from_bytes::<Packed<'_>>(records)?;
-        (time_us, records) = (time_us + packed.step_us, rest);
+        (time_us, records) = (packed.step_us.saturating_add(time_us), rest);
         all.push((time_us, packed));
     }
     Ok(all)
