@@ -96,3 +96,8 @@ def test_every_command_has_examples_and_a_row_in_the_manual(mortise):
     for command in set(commands) - {"help"}:
         assert f"mortise {command}" in mortise(command, "--help").stdout.partition("Examples:")[2], command
         assert re.search(f"`(mortise )?{command}[ `]", manual), command
+
+
+def test_a_build_above_a_plugin_does_not_pass_for_one_of_it(mortise, tmp_path):
+    mortise("new", tmp_path / "above/fresh", "--template", "python")
+    assert "such as" in mortise("build", tmp_path / "above", status=2).stderr

@@ -63,6 +63,12 @@ def test_every_problem_is_reported_at_once(check):
         (manifest_with('"id": "q"'), "2:1", 'the key "id" appears twice in one object', "remove one"),
         (manifest_with('"name": "é"').encode("latin-1"), "2:1", "the file is not UTF-8 text", "UTF-8"),
         (manifest_with('"runtime": {"kind": "js"}'), "2:13", '"js" is not "wasm" or "http" or "mcp"', "static"),
+        (
+            manifest_with('"runtime": {"kind": "http", "baseUrl": "https://a.example", "headers": {"Key": "…"}}'),
+            "2:73",
+            'the header "Key" has a character outside ASCII',
+            "correct",
+        ),
         (manifest_with('"runtime": {"kind": "wasm"}'), "2:1", '"component" is missing', "plugin.wasm"),
         (manifest_with('"permissions": {"storage": 1}'), "2:17", '1 is not of type "boolean"', "true for"),
         (

@@ -57,6 +57,12 @@ def test_requests_piped_in_are_answered_before_the_exit(tmp_path):
     assert value(replies[1]["result"]) == {"results": [None, 1]}
 
 
+def test_a_burst_of_more_requests_than_may_be_open_is_answered_whole(tmp_path):
+    script = "".join(f"{json.dumps(request(HANDSHAKE, 'ping', number))}\n" for number in range(50_000))
+    replies = [json.loads(line) for line in run("stdio", data=tmp_path, input=script).stdout.splitlines()]
+    assert sorted(reply["id"] for reply in replies if reply.get("result") == {}) == list(range(50_000))
+
+
 def test_empty_input_is_a_clean_exit(tmp_path):
     done = run("stdio", data=tmp_path, input="")
     assert (done.returncode, done.stdout) == (0, "")

@@ -30,10 +30,12 @@ def has_ended(pid):
 
 
 def test_a_program_gets_a_clean_environment_in_its_plugins_folder(serve, flags, tmp_path):
-    host = serve(*flags(up=program("${PLUGIN_ROOT}/a b", "$HOME;x", env={"REGION": "eu"})), env={"HOST_KEY": "k"})
+    own = {"HOST_KEY": "k", "NODE_EXTRA_CA_CERTS": "office.pem"}
+    host = serve(*flags(up=program("${PLUGIN_ROOT}/a b", "$HOME;x", env={"REGION": "eu"})), env=own)
     seen, folder = value(host.call("up__describe")), tmp_path / "plugins/up"
     assert (seen["cwd"], seen["args"], seen["env"]["REGION"]) == (str(folder), [f"{folder}/a b", "$HOME;x"], "eu")
     assert not {"HOST_KEY", "MORTISE_ADMIN_TOKEN"} & set(seen["env"])
+    assert seen["env"]["NODE_EXTRA_CA_CERTS"] == "office.pem"
 
 
 def test_a_command_runs_only_as_approved(serve, flags, tmp_path):

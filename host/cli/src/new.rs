@@ -32,7 +32,7 @@ pub struct NewOptions {
     /// What to start from; skill, http and app need no toolchain
     #[arg(short, long, value_parser = template_names())]
     template: String,
-    /// The plugin's id, such as acme.rooms [default: from the folder's name]
+    /// The plugin's id, such as acme.rooms: lower-case letters, digits, "." and "-" [default: from the folder's name]
     #[arg(long)]
     id: Option<PluginId>,
 }

@@ -14,7 +14,8 @@ pub struct Origin(String);
 impl Origin {
     /// The origin of an `http` or `https` URL.
     pub fn of(url: &Url) -> Option<Self> {
-        matches!(url.scheme(), "http" | "https").then(|| Self(url.origin().ascii_serialization()))
+        let origin = matches!(url.scheme(), "http" | "https").then(|| url.origin().ascii_serialization());
+        origin.filter(|origin| !origin.contains('*')).map(Self)
     }
 
     /// Like [`Self::of`], but refuses a URL with a user name or password, which would end up in messages.
@@ -28,9 +29,9 @@ impl FromStr for Origin {
 
     fn from_str(text: &str) -> Result<Self, InvalidValue> {
         // A path is refused rather than dropped: the author would believe that it narrows the grant.
-        let origin = Url::parse(text).ok().and_then(|url| {
-            Self::of(&url).filter(|origin| url.as_str().strip_suffix('/') == Some(&origin.0) && !text.contains('*'))
-        });
+        let origin = Url::parse(text)
+            .ok()
+            .and_then(|url| Self::of(&url).filter(|origin| url.as_str().strip_suffix('/') == Some(&origin.0)));
         origin.ok_or_else(|| InvalidValue(format!("{text:?} is not an origin")))
     }
 }
@@ -62,6 +63,7 @@ mod tests {
             "https://acme.example/v1",
             "https://acme.example?q",
             "https://*.acme.example",
+            "https://%2a.acme.example",
             "https://user@acme.example",
         ];
         for text in refused {

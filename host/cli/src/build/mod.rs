@@ -12,7 +12,7 @@ mod toolchain;
 use std::{
     fs,
     io::Write,
-    path::{Component, Path},
+    path::{Component, Path, PathBuf},
 };
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
@@ -37,12 +37,22 @@ type Compile = fn(&Path, &str) -> Result<Vec<u8>>;
 pub async fn run(config: &Config, folder: &Path) -> Result<bool> {
     let present: Vec<_> = SOURCES.iter().filter(|(file, _)| folder.join(file).exists()).collect();
     match present[..] {
+        [] if let Some(inner) = source_below(folder) => {
+            bail!("{} is not the folder of one plugin; name one, such as {}", folder.display(), inner.display())
+        }
         // Such a plugin has nothing to compile.
         [] => {}
         [(file, compile)] => build(config, folder, || compile(folder, file)).await?,
         [(one, _), (other, _), ..] => bail!("{} has both {one} and {other}; keep one", folder.display()),
     }
     check::run(config, folder).await
+}
+
+/// In a folder of plugins, one that has something to compile.
+fn source_below(folder: &Path) -> Option<PathBuf> {
+    let is_plugin = |folder: &Path| folder.join(FILE_NAME).exists();
+    let inside = fs::read_dir(folder).ok().filter(|_| !is_plugin(folder))?.flatten().map(|entry| entry.path());
+    inside.filter(|inner| is_plugin(inner) && SOURCES.iter().any(|(file, _)| inner.join(file).exists())).min()
 }
 
 async fn build(config: &Config, folder: &Path, compile: impl FnOnce() -> Result<Vec<u8>>) -> Result<()> {

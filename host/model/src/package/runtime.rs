@@ -36,6 +36,8 @@ impl Package {
                 "is not a legal header name"
             } else if value.contains(|c: char| c.is_control() && c != '\t') {
                 "has a line break or another control character in its value"
+            } else if !value.is_ascii() {
+                "has a character outside ASCII in its value"
             } else if ["host", "content-length", "transfer-encoding", "connection"].contains(&lower.as_str()) {
                 "is set by the host"
             } else if seen.contains(&lower) {

@@ -146,6 +146,9 @@ impl Reconciler {
             match registry.plugins.iter().filter(|plugin| plugin.id() == id).collect::<Vec<_>>()[..] {
                 [plugin] if plugin.asked.is_subset(&plugin.granted) => {}
                 [plugin] => self.store.set_approved(id, &(&plugin.asked | &plugin.granted)).await?,
+                [] => {
+                    tracing::warn!("nothing was granted to {id}: --grant takes the id in a manifest, and none has it")
+                }
                 ref named => tracing::warn!("nothing was granted to {id}: {} plugins have that id", named.len()),
             }
         }

@@ -9,6 +9,7 @@ use tokio::{
     io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader},
     sync::mpsc,
     task::JoinSet,
+    time::timeout,
 };
 use tokio_util::sync::CancellationToken;
 
@@ -60,6 +61,10 @@ impl Connection {
             self.handler.catalogue.runtime.limits().request_bytes,
         );
         while let Some(line) = read_line(&mut input, limit).await? {
+            if self.tasks.len() >= OPEN_REQUESTS {
+                // A burst only has to wait. Not for ever, since those that are open may need what the client says next.
+                let _ = timeout(self.handler.catalogue.runtime.limits().queue(), self.tasks.join_next()).await;
+            }
             let text = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line).trim_ascii();
             let outcome = if line.len() > limit {
                 let message = format!("the line is longer than the limit request-bytes ({limit})");

@@ -9,11 +9,13 @@ use tokio::{
 
 use crate::Command;
 
-/// All that a program gets of our environment: what it takes to find programs and a place for files.
+/// What a program gets of our environment: what it takes to find programs and a place for files.
 #[cfg(unix)]
 const INHERITED: [&str; 4] = ["PATH", "HOME", "LANG", "TMPDIR"];
 #[cfg(not(unix))]
 const INHERITED: [&str; 7] = ["PATH", "PATHEXT", "SYSTEMROOT", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "TEMP"];
+/// And where its network's own certificates are, without which `npx` and `uvx` cannot fetch it.
+const CERTIFICATES: [&str; 4] = ["SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS", "REQUESTS_CA_BUNDLE"];
 
 /// How long a program gets to end once its input is closed, and again once it is asked to.
 const GRACE: Duration = Duration::from_millis(500);
@@ -27,7 +29,8 @@ pub(super) struct Child {
 impl Child {
     pub fn spawn(command: &Command) -> io::Result<(Self, (ChildStdin, ChildStdout, ChildStderr))> {
         let mut builder = tokio::process::Command::new(&command.program);
-        let inherited = INHERITED.into_iter().filter_map(|name| Some((name, std::env::var_os(name)?)));
+        let inherited =
+            INHERITED.into_iter().chain(CERTIFICATES).filter_map(|name| Some((name, std::env::var_os(name)?)));
         builder.args(&command.args).env_clear().envs(inherited).envs(&command.env).kill_on_drop(true);
         builder.current_dir(&command.cwd).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         #[cfg(unix)]
