@@ -33,7 +33,9 @@ def test_a_plugin_has_the_tools_that_it_asked_for(gateway, start, asked, usable)
 
 def test_the_right_must_be_approved(start):
     host = start(granted=False)
-    assert "`tools:*`: no administrator has approved it" in error(result(*in_handler(host, "caller", call("callee__look"))))
+    assert "`tools:*`: no administrator has approved it" in error(
+        result(*in_handler(host, "caller", call("callee__look")))
+    )
     grant(host, "caller", "tools:*")
     ok(result(*in_handler(host, "caller", call("callee__look"))))
 

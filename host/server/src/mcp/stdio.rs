@@ -34,7 +34,7 @@ pub async fn serve_stdio(runtime: Runtime, caller: Caller) -> io::Result<()> {
     let handler = Handler { catalogue, session: Some(session), shutdown: CancellationToken::new() };
     let (sender, messages) = mpsc::channel(QUEUED_MESSAGES);
     let connection = Connection { handler, sender, tasks: JoinSet::new(), has_news: false };
-    tokio::try_join!(connection.read_all(), write_all(messages)).map(drop)
+    tokio::try_join!(biased; connection.read_all(), write_all(messages)).map(drop)
 }
 
 async fn write_all(mut messages: mpsc::Receiver<String>) -> io::Result<()> {
@@ -76,6 +76,10 @@ impl Connection {
             };
             if let Err(refusal) = outcome {
                 self.outbox().send(refusal.to_json()).await;
+            }
+            if input.buffer().is_empty() {
+                // The reply goes out before the system is asked for more.
+                tokio::task::yield_now().await;
             }
         }
         self.handler.shutdown.cancel();
