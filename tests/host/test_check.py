@@ -66,7 +66,7 @@ def test_every_problem_is_reported_at_once(check):
         (
             manifest_with('"runtime": {"kind": "http", "baseUrl": "https://a.example", "headers": {"Key": "…"}}'),
             "2:73",
-            'the header "Key" has a character outside ASCII',
+            'the header "Key" has a character outside ASCII in its value',
             "correct",
         ),
         (manifest_with('"runtime": {"kind": "wasm"}'), "2:1", '"component" is missing', "plugin.wasm"),

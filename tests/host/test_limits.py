@@ -74,6 +74,18 @@ def test_calls_are_served_while_more_guests_spin_than_there_are_cores(start_prob
         probe.host.process.kill()
 
 
+def test_a_guest_that_computes_is_not_starved_by_later_ones_that_spin(start_probe, pool):
+    probe = start_probe(time_ms=HOUR_MS)
+    try:
+        computing = [pool.submit(probe.peek_error, step("log", message="a", times=1), step("allocate")) for _ in "ab"]
+        eventually(lambda: len(probe.log()) >= 2)
+        for _ in range(12):
+            pool.submit(probe.peek, step("spin"))
+        assert all("out of memory" in call.result(timeout=90) for call in computing)
+    finally:
+        probe.host.process.kill()
+
+
 def test_the_time_limit_covers_a_slow_reply_and_closes_its_connection(start_probe, mock):
     mock.routes["/slow"] = trickle
     probe = start_probe({"http": [mock.url]}, time_ms=1000)

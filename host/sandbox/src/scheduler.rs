@@ -63,6 +63,10 @@ impl Meter {
         if self.ticks_running.fetch_add(1, Relaxed) + 1 == TICKS_BEFORE_MOVING {
             self.appetite.0.store(BUSY_CALLS.min(self.appetite.0.load(Relaxed) + 1), Relaxed);
         }
+        if self.is_busy() {
+            // This goes to the back of the queue. Tokio's own yield comes back first, and would starve the other guests.
+            return UpdateDeadline::Yield(1);
+        }
         UpdateDeadline::YieldCustom(1, Box::pin(tokio::task::yield_now()))
     }
 
