@@ -1,7 +1,10 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use mortise_model::Digest;
-use wasmtime::component::{Component, ComponentExportIndex, InstancePre};
+use wasmtime::{
+    Engine, InstanceAllocationStrategy,
+    component::{Component, ComponentExportIndex, InstancePre},
+};
 
 use crate::{
     CodeCache, Sandbox, SandboxError,
@@ -68,7 +71,10 @@ impl Sandbox {
             .start_handler(|_| lower_priority())
             .build();
         let threads = threads.map_err(|error| SandboxError(error.to_string()))?;
-        Ok(threads.install(|| self.linker.engine().precompile_component(bytes))?)
+        // An engine of its own too, since one keeps the compiler's working memory for as long as it lives.
+        let mut config = self.linker.engine().config().clone();
+        config.allocation_strategy(InstanceAllocationStrategy::OnDemand);
+        Ok(threads.install(|| Engine::new(&config)?.precompile_component(bytes))?)
     }
 
     #[allow(unsafe_code)]

@@ -114,5 +114,7 @@ def run(timing: Timing) -> Report:
             replicas += [start(server.url) for _ in range(size - len(replicas))]
             rows[size] = many_replicas(meter, replicas, timing)
     report.tables.append([list(rows[10]), *([f"{figure:,.0f}" for figure in row.values()] for row in rows.values())])
-    report.targets["a change is in force on 10 replicas within a second"] = rows[10]["Slowest: ms"] < 1000
+    report.targets["a change is in force on every replica within a second"] = all(
+        row["Slowest: ms"] < 1000 for row in rows.values()
+    )
     return report

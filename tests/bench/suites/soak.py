@@ -18,6 +18,7 @@ from harness.usage import ALLOWED_GROWTH, usage
 from ..load import Load, Timing, run_once
 from ..report import Report, Tables
 from ..servers import Server, program
+from .mcp_proxy import HTTP_TOOL
 
 CALLS, RELOADS, FIFTHS = 1_000_000, 500, 5
 RELOADS_A_ROUND = 10
@@ -43,7 +44,7 @@ def loads(host: Host) -> list[Load]:
         call("Crash", look, {"steps": [{"do": "Panic"}]}, "asked to panic"),
         call("Bad arguments", look, {"steps": 1}, '"isError":true'),
         call("Denied", act, {"steps": [write]}, "missing right `write`", "readonly"),
-        call("HTTP tool", "http__echo", {"text": "hello"}, '"served":"hello"'),
+        call("HTTP tool", "http__echo", {"text": "hello"}, '"served":{"text":"hello"}'),
         call("MCP upstream", "mcp__echo", {"text": "hello"}, '"served":{"text":"hello"}'),
         load("Handler with a nested call", f"/plugins/{PLUGIN}/steps", [nested], '"readonly":true'),
     ]
@@ -105,17 +106,10 @@ def soak(host: Host, folder: Path, seconds: int) -> Report:
 def run(timing: Timing) -> Report:
     if not (GATEWAY / "plugin.wasm").exists():
         subprocess.run([BINARY, "build", GATEWAY], stdout=sys.stderr, check=True)
-    here = Path(__file__).parent
-    with (
-        tempfile.TemporaryDirectory() as temporary,
-        program("The service", "node", here / "http_tool.ts") as service,
-        program("The MCP server", "node", here / "mcp_proxy.ts", MODERN) as upstream,
-    ):
-        plugins = Path(temporary, "plugins")
-        parameters = [{"name": "text", "type": "String"}]
-        echo = {"name": "echo", "httpConfig": {"method": "POST", "path": "/"}, "paramsSchema": parameters}
-        runtime = {"kind": "http", "baseUrl": service.url}
-        write_plugin(plugins / "http", "http", runtime=runtime, contributes={"tools": [echo]})
+    server = Path(__file__).with_name("mcp_proxy.ts")
+    with tempfile.TemporaryDirectory() as temporary, program("The upstream", "node", server, MODERN) as upstream:
+        plugins, runtime = Path(temporary, "plugins"), {"kind": "http", "baseUrl": upstream.url}
+        write_plugin(plugins / "http", "http", runtime=runtime, contributes={"tools": [HTTP_TOOL]})
         write_plugin(plugins / "mcp", "mcp", runtime={"kind": "mcp", "url": upstream.url})
         (plugins / PLUGIN).mkdir()
         write_version(plugins / PLUGIN, 0)
