@@ -87,7 +87,8 @@ pub fn files(folder: &'static Dir<'static>) -> Vec<&'static File<'static>> {
     folder.files().chain(inner.flat_map(files)).collect()
 }
 
-fn target_path(file: &File) -> PathBuf {
+/// Where a template's file goes in a plugin's folder.
+pub fn target_path(file: &File) -> PathBuf {
     let path: PathBuf = file.path().iter().skip(1).collect();
     if path.extension().is_some_and(|extension| extension == "in") { path.with_extension("") } else { path }
 }

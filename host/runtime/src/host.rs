@@ -2,7 +2,6 @@
 
 use std::{fs, io, path::Path, sync::Arc};
 
-use mortise_model::Limits;
 use mortise_sandbox::{CodeCache, Sandbox, create_private_folder};
 use tokio_util::task::AbortOnDropHandle;
 
@@ -54,10 +53,6 @@ impl Host {
             AbortOnDropHandle::new(tokio::spawn(follow_changes(organisations.clone())))
         });
         Ok(Self { gate: Gate::for_host(&organisations.config.limits), sandbox, organisations, _follower: follower })
-    }
-
-    pub fn limits(&self) -> &Limits {
-        &self.organisations.config.limits
     }
 }
 

@@ -54,7 +54,7 @@ impl Runtime {
     }
 
     pub fn limits(&self) -> &Limits {
-        self.0.host.limits()
+        &self.0.host.organisations.config.limits
     }
 
     /// The plugin with this id, whether it is running or not.

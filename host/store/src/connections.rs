@@ -134,9 +134,15 @@ impl Writer {
         self.begin_with("BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock(hashtext('mortise'))").await
     }
 
-    /// A statement outside any transaction. On PostgreSQL it would not wait for [`Self::begin_alone`].
-    pub async fn execute_bare(&self, statement: Query<'_, Any, AnyArguments>) -> sqlx::Result<()> {
-        statement.execute(&self.pool).await.map(drop)
+    /// A write of one statement. Only PostgreSQL needs a transaction around it, to wait for [`Self::begin_alone`]. On
+    /// SQLite that would be two more trips to its thread and back.
+    pub async fn execute(&self, statement: Query<'_, Any, AnyArguments>) -> sqlx::Result<()> {
+        if self.dialect == Dialect::Sqlite {
+            return statement.execute(&self.pool).await.map(drop);
+        }
+        let mut transaction = self.begin().await?;
+        statement.execute(&mut *transaction).await?;
+        transaction.commit().await
     }
 
     async fn begin_with(&self, on_postgres: &'static str) -> sqlx::Result<Transaction<'static, Any>> {

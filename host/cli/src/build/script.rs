@@ -18,7 +18,7 @@ const WANTS_HANDLER: &str = "the plugin needs the world with a handler";
 /// Makes the plugin's copy of the SDK the one that this binary has, and returns where it is.
 pub fn refresh_sdk(folder: &Path, template: &str) -> Result<PathBuf> {
     let embedded = new::TEMPLATES.get_dir(Path::new(template).join(SDK_FOLDER)).context("the binary has no SDK")?;
-    let target = |file: &include_dir::File| folder.join(file.path().iter().skip(1).collect::<PathBuf>());
+    let target = |file: &include_dir::File| folder.join(new::target_path(file));
     let (files, sdk) = (new::files(embedded), folder.join(SDK_FOLDER).join("sdk"));
     if !files.iter().all(|file| fs::read(target(file)).is_ok_and(|content| content == file.contents())) {
         // If it is there and stays, creating its files says so.

@@ -10,17 +10,15 @@ pub use search::{Filter, Position};
 
 use sqlx::{Any, AssertSqlSafe, any::AnyArguments, query::Query};
 
-use crate::{Store, StoreError, connections::Dialect};
+use crate::{Store, StoreError};
 
 const ROWS_A_STATEMENT: usize = 16;
 
 impl Store {
     /// Adds `rows`, or replaces their earlier versions, and then removes the rows `obsolete`.
     pub async fn save_audit(&self, rows: &[&Row], obsolete: &[i64]) -> Result<(), StoreError> {
-        // Each statement is a trip to SQLite's thread and back, which writing calls wait for. One needs no transaction.
-        if self.writer.dialect == Dialect::Sqlite && obsolete.is_empty() && (1..=ROWS_A_STATEMENT).contains(&rows.len())
-        {
-            return Ok(self.writer.execute_bare(self.upsert(rows)).await?);
+        if obsolete.is_empty() && (1..=ROWS_A_STATEMENT).contains(&rows.len()) {
+            return Ok(self.writer.execute(self.upsert(rows)).await?);
         }
         let mut transaction = self.writer.begin().await?;
         for some in rows.chunks(ROWS_A_STATEMENT) {
